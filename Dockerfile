@@ -1,0 +1,40 @@
+# The checkout service, alone in its image:
+#
+#   docker build -t lastorders:dev .
+#   docker run --rm -p 8080:8080 lastorders:dev
+
+FROM golang:1.26-bookworm AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG VERSION=dev
+# SQLite is C, so this compiles for the machine that it runs on, amd64 or arm64. The link is
+# static, because scratch has no C library; the tags drop the code that would look for one.
+RUN --mount=type=cache,target=/root/.cache/go-build \
+    CGO_ENABLED=1 go build -trimpath -tags netgo,osusergo,sqlite_omit_load_extension \
+    -ldflags "-s -w -extldflags -static -X lastorders/internal/cli.version=$VERSION" \
+    -o /checkout ./cmd/checkout
+RUN install -d -o 65532 -g 65532 /data && install -d -m 1777 /skeleton/tmp
+
+# An exhibit: docker build --target shell -t lastorders:shell .
+FROM build AS shell
+USER 65532:65532
+ENV CHECKOUT_ADDR=:8080 CHECKOUT_DB=/data/checkout.db
+EXPOSE 8080
+# With no brackets, this runs under /bin/sh -c. The shell is PID 1 and passes no signal on,
+# so `docker stop` waits ten seconds and then kills them both.
+CMD /checkout serve; echo "the shop has closed"
+
+FROM scratch
+COPY --from=build /skeleton/ /
+COPY --from=build --chown=65532:65532 /data /data
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /checkout /checkout
+# A number, because Kubernetes can't check runAsNonRoot against a name.
+USER 65532:65532
+ENV CHECKOUT_ADDR=:8080 CHECKOUT_DB=/data/checkout.db
+EXPOSE 8080
+# With brackets, the service itself is PID 1, and SIGTERM comes to it.
+ENTRYPOINT ["/checkout"]
+CMD ["serve"]
