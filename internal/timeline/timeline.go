@@ -1,0 +1,147 @@
+// Package timeline draws lanes of spans and marks, in a terminal and on a page.
+// However much a lane holds, the drawing stays small, and what is Bad stays on top.
+package timeline
+
+import (
+	"math"
+	"strconv"
+	"time"
+)
+
+// Tone says how something went. Each has a shape of its own as well as a colour.
+type Tone int
+
+// The tones, in the order in which they cover one another.
+const (
+	Plain Tone = iota
+	Good
+	Warn
+	Bad
+)
+
+func (t Tone) String() string { return [...]string{"plain", "good", "warn", "bad"}[t] }
+
+// Span is something that took time, such as a request.
+type Span struct {
+	From, To time.Time
+	Label    string
+	Tone     Tone
+}
+
+// Mark is something that happened at one moment, such as a signal or a log line.
+type Mark struct {
+	At    time.Time
+	Label string
+	Tone  Tone
+	Rule  bool // draw a line through every lane
+}
+
+// Lane is one row. Its spans and marks may come in any order.
+type Lane struct {
+	Name   string
+	Spans  []Span
+	Marks  []Mark
+	Listed bool // its marks' labels are long: a Page lists them below, and nothing draws them
+}
+
+// Timeline is lanes on one axis. All its text is escaped when drawn.
+type Timeline struct {
+	Title string
+	Zero  time.Time // 0 on the axis; the first moment if not set
+	// From and To, if set, widen the axis, so that several timelines can share a scale.
+	From, To time.Time
+	Lanes    []Lane
+}
+
+// axis turns moments into fractions of the width.
+type axis struct{ from, to, zero time.Time }
+
+func (t Timeline) axis() axis {
+	var a axis
+	cover := func(at time.Time) {
+		if !at.IsZero() && (a.from.IsZero() || at.Before(a.from)) {
+			a.from = at
+		}
+		if at.After(a.to) {
+			a.to = at
+		}
+	}
+	cover(t.Zero)
+	cover(t.From)
+	cover(t.To)
+	for _, lane := range t.Lanes {
+		for _, span := range lane.Spans {
+			cover(span.From)
+			cover(span.To)
+		}
+		for _, mark := range lane.Marks {
+			cover(mark.At)
+		}
+	}
+	if a.zero = t.Zero; a.zero.IsZero() {
+		a.zero = a.from
+	}
+	if a.to.Sub(a.from) < 10*time.Millisecond {
+		a.to = a.from.Add(10 * time.Millisecond)
+	}
+	return a
+}
+
+func (a axis) fraction(at time.Time) float64 {
+	return min(1, max(0, float64(at.Sub(a.from))/float64(a.to.Sub(a.from))))
+}
+
+// cell returns which of n equal cells a moment falls in.
+func (a axis) cell(at time.Time, n int) int { return min(n-1, int(a.fraction(at)*float64(n))) }
+
+// cells returns the first and last of n equal cells that a span touches.
+func (a axis) cells(span Span, n int) (first, last int) {
+	first = a.cell(span.From, n)
+	return first, max(first, a.cell(span.To, n))
+}
+
+// ticks returns at most limit+1 round moments.
+func (a axis) ticks(limit int) (marks []Mark) {
+	least := float64(a.to.Sub(a.from)) / float64(limit)
+	power := time.Duration(math.Pow10(int(math.Log10(least))))
+	step := 10 * power
+	for _, factor := range []time.Duration{5, 2, 1} {
+		if float64(factor*power) >= least {
+			step = factor * power
+		}
+	}
+	for d := a.from.Sub(a.zero) / step * step; !a.zero.Add(d).After(a.to); d += step {
+		if at := a.zero.Add(d); !at.Before(a.from) {
+			seconds := strconv.FormatFloat(float64(d)/float64(time.Second), 'f', -1, 64)
+			marks = append(marks, Mark{At: at, Label: seconds + "s"})
+		}
+	}
+	return marks
+}
+
+// thin keeps the worst mark of each of n cells, in the order of time.
+func (a axis) thin(marks []Mark, n int) (kept []Mark) {
+	cells := make([]*Mark, n)
+	for i, mark := range marks {
+		if cell := &cells[a.cell(mark.At, n)]; *cell == nil || mark.Tone > (*cell).Tone {
+			*cell = &marks[i]
+		}
+	}
+	for _, mark := range cells {
+		if mark != nil {
+			kept = append(kept, *mark)
+		}
+	}
+	return kept
+}
+
+func (t Timeline) rules() (rules []Mark) {
+	for _, lane := range t.Lanes {
+		for _, mark := range lane.Marks {
+			if mark.Rule {
+				rules = append(rules, mark)
+			}
+		}
+	}
+	return rules
+}
