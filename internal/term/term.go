@@ -26,7 +26,9 @@ func IsTerminal(f *os.File) bool { return xterm.IsTerminal(int(f.Fd())) }
 func Bold(s string) string { return lipgloss.NewStyle().Bold(true).Render(s) }
 
 // Good marks what went right.
-func Good(s string) string { return lipgloss.NewStyle().Bold(true).Foreground(lipgloss.Green).Render(s) }
+func Good(s string) string {
+	return lipgloss.NewStyle().Bold(true).Foreground(lipgloss.Green).Render(s)
+}
 
 // Bad marks what went wrong.
 func Bad(s string) string { return lipgloss.NewStyle().Bold(true).Foreground(lipgloss.Red).Render(s) }

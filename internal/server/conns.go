@@ -1,0 +1,75 @@
+package server
+
+import (
+	"net"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// quietFor is how long a new or idle connection may stay silent during a drain. One that
+// opened or was answered a moment ago probably has its request on the way.
+const quietFor = 50 * time.Millisecond
+
+// conns knows which connections are open, and which of them carry a request.
+type conns struct {
+	open sync.WaitGroup
+	mu   sync.Mutex
+	all  map[net.Conn]activity
+}
+
+type activity struct {
+	busy  bool
+	since time.Time
+}
+
+// track is the server's ConnState hook. StateClosed comes after the handler has returned.
+func (c *conns) track(conn net.Conn, state http.ConnState) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch state {
+	case http.StateClosed, http.StateHijacked:
+		delete(c.all, conn)
+		c.open.Done()
+		return
+	case http.StateNew:
+		c.open.Add(1)
+	}
+	c.all[conn] = activity{state == http.StateActive, time.Now()}
+}
+
+// gone is closed when no connection is left. Call it after the last one is accepted.
+func (c *conns) gone() <-chan struct{} {
+	gone := make(chan struct{})
+	go func() {
+		c.open.Wait()
+		close(gone)
+	}()
+	return gone
+}
+
+// drop closes the connections that it is told to.
+func (c *conns) drop(which func(activity) bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for conn, a := range c.all {
+		if which(a) {
+			conn.Close()
+		}
+	}
+}
+
+func quiet(a activity) bool { return !a.busy && time.Since(a.since) >= quietFor }
+
+func every(activity) bool { return true }
+
+func (c *conns) busy() (n int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, a := range c.all {
+		if a.busy {
+			n++
+		}
+	}
+	return n
+}

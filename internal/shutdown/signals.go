@@ -1,0 +1,43 @@
+package shutdown
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// A Signal is the cause of a stop that was asked for, and not of a failure.
+type Signal string
+
+func (s Signal) Error() string { return string(s) }
+
+// OnSignal returns a context that is cancelled, with a Signal as its cause, by the first
+// SIGINT, SIGTERM or SIGHUP. A second Ctrl-C is a person who won't wait, and exits with
+// 130 at once. A second SIGTERM is a supervisor repeating itself, and changes nothing.
+func OnSignal(parent context.Context) context.Context {
+	// Ctrl-C on `service | tee log` ends tee first. Our next log line must not end us.
+	signal.Ignore(syscall.SIGPIPE)
+
+	names := map[os.Signal]Signal{syscall.SIGINT: "SIGINT", syscall.SIGTERM: "SIGTERM"}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		names[syscall.SIGHUP] = "SIGHUP"
+	}
+	signals := make(chan os.Signal, 4)
+	for sig := range names {
+		signal.Notify(signals, sig)
+	}
+
+	ctx, cancel := context.WithCancelCause(parent)
+	go func() {
+		interrupted := false
+		for sig := range signals {
+			if sig == syscall.SIGINT && interrupted {
+				os.Exit(130)
+			}
+			interrupted = interrupted || sig == syscall.SIGINT
+			cancel(names[sig])
+		}
+	}()
+	return ctx
+}
