@@ -1,0 +1,18 @@
+//go:build !cgo
+
+package db
+
+import (
+	"context"
+	"errors"
+)
+
+func openSQLite(context.Context, string, bool) (*DB, error) {
+	return nil, errors.New("this checkout was built without cgo, which SQLite needs: " +
+		"install a C compiler (`make doctor` says how), and build again with CGO_ENABLED=1")
+}
+
+func whileBusy(_ context.Context, try func() error) error { return try() }
+
+// Cause says what is wrong with the database, in words that are safe to show a client.
+func Cause(error) string { return "the database is not answering" }
