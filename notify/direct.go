@@ -1,0 +1,50 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"lastorders/internal/db"
+	"lastorders/internal/pause"
+)
+
+// Direct sends a message while the caller waits. Until it has gone, the only record that
+// it is owed is the caller's place in its code, which a stop forgets.
+type Direct struct {
+	DB     *db.DB
+	Sender Sender
+	Log    *slog.Logger
+}
+
+// Tell keeps trying until m is delivered, it is refused for good, or ctx is cancelled.
+func (d Direct) Tell(ctx context.Context, m Message) error {
+	for failures := 1; ; failures++ {
+		err := d.Sender.Send(ctx, m)
+		if ctx.Err() != nil && err != nil {
+			return err
+		}
+		logOutcome(d.Log, m, err)
+		if refusal, ok := errors.AsType[Undeliverable](err); ok {
+			return d.DB.Write(ctx, func(tx db.Tx) error { return recordRefusal(tx, m, refusal) })
+		}
+		if err == nil {
+			return nil
+		}
+		if err := pause.For(ctx, pause.Backoff(failures)); err != nil {
+			return err
+		}
+	}
+}
+
+func logOutcome(log *slog.Logger, m Message, err error) {
+	step := string(m.Recipient)
+	switch _, refused := errors.AsType[Undeliverable](err); {
+	case err == nil:
+		log.Info("step", "order", m.OrderID, "step", step)
+	case refused:
+		log.Warn("undeliverable", "order", m.OrderID, "step", step, "error", err)
+	default:
+		log.Warn("retrying", "what", step, "order", m.OrderID, "error", err)
+	}
+}

@@ -1,0 +1,63 @@
+//go:build !demo
+
+package notify
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/wneessen/go-mail"
+)
+
+// Mail sends a real e-mail, and then records it in the inbox.
+type Mail struct {
+	SMTP   *SMTP
+	Inbox  Inbox
+	From   string
+	Seller string
+}
+
+// Batch implements Sender. Each mail meets its own fate, so each is sent alone.
+func (Mail) Batch() int { return 1 }
+
+// Send implements Sender.
+func (s Mail) Send(ctx context.Context, messages ...Message) error {
+	letter, err := s.compose(messages[0])
+	if err != nil {
+		return Undeliverable(err.Error())
+	}
+	if err := s.SMTP.send(ctx, letter); err != nil {
+		return err
+	}
+	// The mail has gone, so a stop that comes now must not keep it from being recorded.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseTime)
+	defer cancel()
+	return s.Inbox.Send(ctx, messages...)
+}
+
+// compose puts the customer's text only where go-mail parses it as one address, and in
+// the body.
+func (s Mail) compose(m Message) (*mail.Msg, error) {
+	to, subject := m.Customer, "Your order %d is confirmed"
+	if m.Recipient == Seller {
+		to, subject = s.Seller, "New order %d"
+	}
+	letter := mail.NewMsg(mail.WithNoDefaultUserAgent())
+	if err := letter.From(s.From); err != nil {
+		return nil, err
+	}
+	if err := letter.To(to); err != nil {
+		return nil, err
+	}
+	letter.Subject(fmt.Sprintf(subject, m.OrderID))
+	letter.SetBodyString(mail.TypeTextPlain,
+		fmt.Sprintf("Order %d: %d x %s, for %s.\n", m.OrderID, m.Quantity, m.SKU, m.Customer))
+
+	// A repeat has the same Message-ID, so that a mailbox can drop it. The order's time
+	// keeps it apart from order 1 of every other database.
+	domain := s.From[strings.LastIndex(s.From, "@")+1:]
+	letter.SetMessageIDWithValue(
+		fmt.Sprintf("order-%d.%s.%d@%s", m.OrderID, m.Recipient, m.PlacedAt, domain))
+	return letter, nil
+}

@@ -1,0 +1,69 @@
+package orders
+
+import (
+	"database/sql"
+	"errors"
+
+	"lastorders/internal/db"
+	"lastorders/stock"
+)
+
+// ErrNotFound means that no order has the id that was asked for.
+var ErrNotFound = errors.New("no such order")
+
+const selectOrders = `SELECT id, sku, quantity, customer, status, placed_at FROM orders `
+
+// Get returns one order.
+func Get(tx db.Tx, id int64) (o Order, err error) {
+	if err = tx.Get(&o, selectOrders+`WHERE id = ?`, id); errors.Is(err, sql.ErrNoRows) {
+		err = ErrNotFound
+	}
+	return o, err
+}
+
+// List returns the orders that follow the given id. Unlike OFFSET, that is as quick on
+// the last page as on the first.
+func List(tx db.Tx, after int64, limit int) ([]Order, error) {
+	page := []Order{}
+	err := tx.Select(&page, selectOrders+`WHERE id > ? ORDER BY id LIMIT ?`, after, limit)
+	return page, err
+}
+
+// placedBefore is the refusal of an order whose key is taken. It holds the order that has it.
+type placedBefore struct{ Order }
+
+func (placedBefore) Error() string { return "placed before" }
+func (placedBefore) Unwrap() error { return db.Refusal("placed before") }
+
+// save gives o its id. The unique index on the key decides between two attempts, even if
+// they reach two replicas at the same instant.
+func (o *Order) save(tx db.Tx) (err error) {
+	key := sql.NullString{String: o.Key, Valid: o.Key != ""}
+	o.ID, err = tx.Insert(`INSERT INTO orders
+		(sku, quantity, customer, status, placed_at, idempotency_key)
+		SELECT sku, ?, ?, ?, ?, ? FROM stock WHERE sku = ? ON CONFLICT DO NOTHING`,
+		o.Quantity, o.Customer, string(o.Status), o.PlacedAt, key, o.SKU)
+	if !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	var first Order
+	switch err := tx.Get(&first, selectOrders+`WHERE idempotency_key = ?`, key); {
+	case errors.Is(err, sql.ErrNoRows):
+		return stock.ErrUnknownSKU
+	case err != nil:
+		return err
+	}
+	return placedBefore{first}
+}
+
+// takeStock confirms a saved order, or rejects it if the shelf is bare.
+func (o *Order) takeStock(tx db.Tx) error {
+	o.Status = Confirmed
+	if err := stock.Take(tx, o.ID, o.SKU, o.Quantity); errors.Is(err, stock.ErrSoldOut) {
+		o.Status = Rejected
+	} else if err != nil {
+		return err
+	}
+	_, err := tx.Exec(`UPDATE orders SET status = ? WHERE id = ?`, string(o.Status), o.ID)
+	return err
+}

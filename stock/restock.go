@@ -1,0 +1,82 @@
+package stock
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"lastorders/internal/db"
+)
+
+// ErrCounted means that a restock is on the shelf already.
+const ErrCounted = db.Refusal("already counted")
+
+// A Restock is a supplier's delivery.
+type Restock struct {
+	ID       string `json:"id"`
+	SKU      string `json:"sku"`
+	Quantity int64  `json:"quantity"`
+}
+
+// ParseRestock reads a message. Fields that it doesn't know are the supplier's business.
+func ParseRestock(message []byte) (r Restock, err error) {
+	if message, err = unicode.UTF8BOM.NewDecoder().Bytes(message); err != nil {
+		return r, err
+	}
+	if err := json.Unmarshal(message, &r); err != nil {
+		return r, err
+	}
+	var ok bool
+	switch r.SKU, ok = CleanSKU(r.SKU); {
+	case r.ID == "" || len(r.ID) > 255 || strings.ContainsRune(r.ID, 0):
+		return r, errors.New("id must be text of 1 to 255 bytes")
+	case !ok:
+		return r, errors.New("sku must name a product")
+	case r.Quantity < 1 || r.Quantity > MaxQuantity:
+		return r, fmt.Errorf("quantity must be from 1 to %d", MaxQuantity)
+	}
+	return r, nil
+}
+
+// Add puts a restock on the shelf, however many times it has been there before.
+func Add(tx db.Tx, r Restock) error {
+	if _, err := record(tx, r); err != nil {
+		return err
+	}
+	return shelve(tx, r)
+}
+
+// AddOnce puts a restock on the shelf unless its id is known. The id and the stock are
+// one commit, so a message that comes again, as it may after any crash, changes nothing.
+func AddOnce(tx db.Tx, r Restock) error {
+	isNew, err := record(tx, r)
+	if err != nil {
+		return err
+	}
+	if !isNew {
+		return ErrCounted
+	}
+	return shelve(tx, r)
+}
+
+func record(tx db.Tx, r Restock) (isNew bool, err error) {
+	added, err := tx.Exec(`INSERT INTO restocks (id) VALUES (?) ON CONFLICT DO NOTHING`, r.ID)
+	return added == 1, err
+}
+
+func shelve(tx db.Tx, r Restock) error {
+	changed, err := tx.Exec(`UPDATE stock SET on_hand = on_hand + ? WHERE sku = ?`,
+		r.Quantity, r.SKU)
+	if err != nil {
+		return err
+	}
+	if changed == 0 {
+		return ErrUnknownSKU
+	}
+	_, err = tx.Exec(`INSERT INTO stock_moves (sku, change, restock_id) VALUES (?, ?, ?)`,
+		r.SKU, r.Quantity, r.ID)
+	return err
+}

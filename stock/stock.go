@@ -1,0 +1,52 @@
+// Package stock keeps the level of each product, and a ledger of every move that made it so.
+package stock
+
+import (
+	"strings"
+
+	"lastorders/internal/db"
+)
+
+// The ways that the shelf says no.
+const (
+	ErrSoldOut    = db.Refusal("out of stock")
+	ErrUnknownSKU = db.Refusal("unknown SKU")
+)
+
+// MaxQuantity is the most that one order or one restock may move.
+const MaxQuantity = 1_000_000
+
+// A Level is how many of a product are on the shelf.
+type Level struct {
+	SKU    string `json:"sku" db:"sku"`
+	OnHand int64  `json:"on_hand" db:"on_hand"`
+}
+
+// CleanSKU returns a SKU as it is stored, and whether it could be one at all.
+func CleanSKU(sku string) (string, bool) {
+	sku = strings.ToLower(strings.TrimSpace(sku))
+	return sku, sku != "" && len(sku) <= 64 && !strings.ContainsRune(sku, 0)
+}
+
+// Levels lists the shelf.
+func Levels(tx db.Tx) (levels []Level, err error) {
+	err = tx.Select(&levels, `SELECT sku, on_hand FROM stock ORDER BY sku`)
+	return levels, err
+}
+
+// Take takes an order's goods off the shelf. One statement both checks and subtracts, so
+// two buyers can't both have the last one.
+func Take(tx db.Tx, orderID int64, sku string, quantity int64) error {
+	changed, err := tx.Exec(
+		`UPDATE stock SET on_hand = on_hand - ? WHERE sku = ? AND on_hand >= ?`,
+		quantity, sku, quantity)
+	if err != nil {
+		return err
+	}
+	if changed == 0 {
+		return ErrSoldOut
+	}
+	_, err = tx.Exec(`INSERT INTO stock_moves (sku, change, order_id) VALUES (?, ?, ?)`,
+		sku, -quantity, orderID)
+	return err
+}
