@@ -1,0 +1,33 @@
+// Checkout is the shop. It saves an order, takes the stock, and tells the seller and the
+// customer. What a stop does to that depends on its mode: compare naive.go and graceful.go.
+package main
+
+import (
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"lastorders/internal/cli"
+)
+
+type grammar struct {
+	cli.Version
+	Serve serveCmd `cmd:"" help:"Take orders over HTTP."`
+	Audit auditCmd `cmd:"" help:"Judge every order by its rows."`
+	SQL   sqlCmd   `cmd:"" name:"sql" help:"Run one read-only query."`
+}
+
+// database is the flag that every command has.
+type database struct {
+	DB string `default:"checkout.db" help:"A SQLite file, or a postgres:// URL."`
+}
+
+const about = `An order-checkout service that shows what a stop does to data.
+
+Examples:
+
+	checkout serve --mode naive --step-delay 1s
+	checkout audit --db checkout.db
+	checkout sql 'select * from orders'`
+
+func main() { os.Exit(cli.Run("checkout", about, &grammar{}, kong.DefaultEnvars("CHECKOUT"))) }

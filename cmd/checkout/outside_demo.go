@@ -1,0 +1,27 @@
+//go:build demo
+
+package main
+
+import (
+	"errors"
+
+	"lastorders/internal/db"
+	"lastorders/internal/shutdown"
+	"lastorders/notify"
+	"lastorders/stock"
+)
+
+// The demos use neither mail nor Kafka, and their first build is shorter without them.
+var errLeftOut = errors.New(
+	"the demos' build has no --smtp or --kafka: run `make build`, and use bin/checkout")
+
+func (s *service) openMail(inbox notify.Inbox) (notify.Sender, error) {
+	if s.SMTP != "" || len(s.Kafka) > 0 {
+		return nil, errLeftOut
+	}
+	return inbox, nil
+}
+
+func (s *service) openKafka(*db.DB, func(db.Tx, stock.Restock) error) (shutdown.Worker, error) {
+	return nil, nil
+}

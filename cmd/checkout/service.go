@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"lastorders/internal/api"
+	"lastorders/internal/db"
+	"lastorders/internal/server"
+	"lastorders/internal/shutdown"
+	"lastorders/notify"
+	"lastorders/orders"
+	"lastorders/stock"
+)
+
+// service is the flags, and the running parts that a stop must deal with.
+type service struct {
+	*serveCmd
+	log *slog.Logger
+
+	server  *server.Server
+	workers *shutdown.Workers
+	opened  shutdown.Stack
+}
+
+// start opens everything and begins to serve, or else closes what it had opened. Later,
+// it calls fail if a running part breaks.
+func (s *service) start(ctx context.Context, fail func(error)) (err error) {
+	defer func() {
+		if err != nil {
+			undo, cancel := context.WithTimeout(context.Background(), s.Timeout)
+			defer cancel()
+			err = errors.Join(err, s.opened.Close(undo))
+		}
+	}()
+	database, err := db.Open(ctx, s.DB)
+	if err != nil {
+		return err
+	}
+	s.opened.Push("database", func(context.Context) error { return database.Close() })
+	sender, err := s.openMail(notify.Inbox{DB: database})
+	if err != nil {
+		return err
+	}
+	writes := s.writes(database, sender)
+	consumer, err := s.openKafka(database, writes.restock)
+	if err != nil {
+		return err
+	}
+	if s.server, err = server.Listen(s.Addr, s.log); err != nil {
+		return fmt.Errorf("--addr: %w", err)
+	}
+
+	// Nothing below can fail, so no work is taken by a start that is then undone.
+	s.announce()
+	s.workers = shutdown.NewWorkers(fail)
+	if writes.relay != nil {
+		s.workers.Go("relay", writes.relay)
+	}
+	if consumer != nil {
+		s.workers.Go("consumer", consumer)
+	}
+	shop := api.Shop{Checkout: writes.checkout, DB: database,
+		Ready: s.server.Ready, ServedBy: s.ServedBy, Log: s.log}
+	go func() {
+		if err := s.server.Serve(shop.Handler()); err != nil {
+			fail(fmt.Errorf("server: %w", err))
+		}
+	}()
+	return nil
+}
+
+// writes is how a mode changes the database. naive and graceful differ only in how they stop.
+type writes struct {
+	checkout func(context.Context, orders.Order) (orders.Order, error)
+	restock  func(db.Tx, stock.Restock) error
+	relay    shutdown.Worker
+}
+
+func (s *service) writes(database *db.DB, sender notify.Sender) writes {
+	if s.Mode == "durable" {
+		return writes{
+			checkout: orders.Durable{DB: database, Pace: s.pace(), Log: s.log}.Checkout,
+			restock:  stock.AddOnce,
+			relay:    (&notify.Relay{DB: database, Sender: sender, Delay: s.StepDelay, Log: s.log}).Run,
+		}
+	}
+	direct := notify.Direct{DB: database, Sender: sender, Log: s.log}
+	return writes{
+		checkout: orders.Stepwise{DB: database, Notify: direct, Pace: s.pace(), Log: s.log}.Checkout,
+		restock:  stock.Add,
+	}
+}
+
+func (s *service) announce() {
+	log := s.log.With("addr", s.server.Addr(), "mode", s.Mode, "pid", os.Getpid())
+	switch s.Mode {
+	case "naive":
+		log.Warn("listening", "exhibit", "any stop can tear an order")
+	case "graceful":
+		log.Warn("listening", "exhibit", "SIGKILL or a passed deadline can tear an order")
+	default:
+		log.Info("listening")
+	}
+}

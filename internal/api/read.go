@@ -1,0 +1,84 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"lastorders/orders"
+)
+
+const maxBody = 64 << 10
+
+// readOrder ignores Content-Type, so that a bare `curl -d` works.
+func readOrder(c echo.Context) (orders.Order, error) {
+	body, err := readBody(c)
+	if err != nil {
+		return orders.Order{}, err
+	}
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(body, &fields); err != nil {
+		return orders.Order{}, problem{Status: http.StatusBadRequest,
+			Detail: "the body is not a JSON object: " + err.Error()}
+	}
+	var sku, customer string
+	var quantity int64
+	for name, value := range fields {
+		// A value of the wrong type leaves a zero, and New then names the field and its rule.
+		switch name {
+		case "sku":
+			_ = json.Unmarshal(value, &sku)
+		case "quantity":
+			_ = json.Unmarshal(value, &quantity)
+		case "customer":
+			_ = json.Unmarshal(value, &customer)
+		default:
+			return orders.Order{}, orders.Invalid{Field: name,
+				Rule: "is not a field of an order, which has sku, quantity and customer"}
+		}
+	}
+	order, err := orders.New(sku, quantity, customer)
+	order.Key = c.Request().Header.Get("Idempotency-Key")
+	return order, err
+}
+
+func readBody(c echo.Context) ([]byte, error) {
+	tooLarge := problem{Status: http.StatusRequestEntityTooLarge, Detail: "the body is over 64 KiB"}
+	if c.Request().ContentLength > maxBody {
+		c.Response().Header().Set("Connection", "close") // or net/http would wait to read it
+		return nil, tooLarge
+	}
+	body, err := io.ReadAll(io.LimitReader(c.Request().Body, maxBody+1))
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, problem{Status: http.StatusRequestTimeout, Detail: "the body came too slowly"}
+	case err != nil:
+		return nil, problem{Status: http.StatusBadRequest, Detail: "the body was cut short"}
+	case len(body) > maxBody:
+		return nil, tooLarge
+	}
+	// A file saved on Windows may begin with a byte-order mark.
+	body, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), body)
+	return body, err
+}
+
+func readNumber(c echo.Context, name string, usual, least, most int64) (int64, error) {
+	text := c.QueryParam(name)
+	if text == "" {
+		return usual, nil
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < least || n > most {
+		return 0, orders.Invalid{Field: name,
+			Rule: fmt.Sprintf("must be a whole number from %d to %d", least, most)}
+	}
+	return n, nil
+}
