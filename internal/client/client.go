@@ -123,7 +123,12 @@ func (c *Client) exchange(ctx context.Context, request Request, pause Pause, res
 	result.Status, result.Close = response.StatusCode, response.Close || !whole
 	result.Unframed = response.Body != http.NoBody && response.ContentLength < 0 &&
 		len(response.TransferEncoding) == 0
-	result.Bytes, err = io.Copy(io.Discard, response.Body)
+	result.Header = response.Header
+	result.Head, err = io.ReadAll(io.LimitReader(response.Body, 1<<10))
+	if err == nil {
+		result.Bytes, err = io.Copy(io.Discard, response.Body)
+	}
+	result.Bytes += int64(len(result.Head))
 	return err
 }
 
@@ -142,11 +147,10 @@ func (c *Client) write(wire []byte, pause Pause) (whole bool) {
 	}
 	select {
 	case <-pause.Hold:
-		_, err = c.conn.Write(wire[first:])
-		return err == nil
-	case <-c.heard:
-		return false
+	case <-c.heard: // it may need the rest to finish the answer that it has begun
 	}
+	_, err = c.conn.Write(wire[first:])
+	return err == nil
 }
 
 // finalResponse reads past the likes of 103 Early Hints.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"syscall"
 	"time"
 )
@@ -29,13 +30,15 @@ const (
 type Result struct {
 	Start, End time.Time
 	Failure    Failure
-	Err        error // may quote the server's bytes: keep it out of reports
-	Status     int   // 0 if no answer began
-	Bytes      int64 // the length of the body received
-	Reused     bool  // it went on a connection that had been used before
-	Close      bool  // the server said that it would close the connection
-	Unframed   bool  // only the close marked the body's end, so a cut can't be seen
-	IdleClosed bool  // the server had closed the kept connection, unannounced; a new one was used
+	Header     http.Header // the answer's: keep it out of reports
+	Head       []byte      // the first KiB of its body: likewise
+	Err        error       // may quote the server's bytes: keep it out of reports
+	Status     int         // 0 if no answer began
+	Bytes      int64       // the length of the body received
+	Reused     bool        // it went on a connection that had been used before
+	Close      bool        // the server said that it would close the connection
+	Unframed   bool        // only the close marked the body's end, so a cut can't be seen
+	IdleClosed bool        // the server had closed the kept connection, unannounced; a new one was used
 }
 
 // OK reports whether the answer was whole, and had the expected status.
