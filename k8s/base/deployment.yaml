@@ -29,8 +29,6 @@ spec:
       #  = 30 s  and then SIGKILL
       terminationGracePeriodSeconds: 30
       automountServiceAccountToken: false
-      # Or a Service named checkout would add CHECKOUT_… variables of its own.
-      enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -65,6 +63,11 @@ spec:
               value: 20s
             - name: CHECKOUT_LOG
               value: json
+            # Each answer names its pod, so that `drill rollout` can size the sleep below.
+            - name: CHECKOUT_SERVED_BY
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
           lifecycle:
             # Routing hears of a deletion at the same time as the kubelet, and is slower to
             # act. The kubelet does this sleep itself (from 1.30): the image needs no shell.

@@ -37,8 +37,6 @@ spec:
         # every pooled connection to leave.
         - name: postgres
           image: postgres:17-bookworm
-          # A rollout has up to six pods at once, each with a pool.
-          args: [postgres, -c, max_connections=200]
           ports:
             - name: postgres
               containerPort: 5432

@@ -1,0 +1,76 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// isJSON reports whether text is a run of JSON values. JSON is nearly YAML, but a YAML parser
+// refuses what jq prints, with no "---" between values, and the escapes that Python writes.
+func isJSON(text []byte) bool {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for {
+		if err := decoder.Decode(new(json.RawMessage)); err != nil {
+			return errors.Is(err, io.EOF)
+		}
+	}
+}
+
+// jsonReader turns JSON into the nodes that YAML gives, line numbers included.
+type jsonReader struct {
+	*json.Decoder
+	text    []byte
+	counted int64
+	line    int
+}
+
+func eachJSON(text []byte, visit func(root *yaml.Node) error) error {
+	r := jsonReader{Decoder: json.NewDecoder(bytes.NewReader(text)), text: text, line: 1}
+	r.UseNumber()
+	for r.More() {
+		root, err := r.node()
+		if err != nil {
+			return err
+		}
+		if err := visit(root); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *jsonReader) node() (*yaml.Node, error) {
+	token, err := r.Token()
+	if err != nil {
+		return nil, err
+	}
+	r.line += bytes.Count(r.text[r.counted:r.InputOffset()], []byte("\n"))
+	r.counted = r.InputOffset()
+	node := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line}
+	switch token := token.(type) {
+	case json.Delim:
+		if node.Kind = yaml.MappingNode; token == '[' {
+			node.Kind = yaml.SequenceNode
+		}
+		for r.More() {
+			child, err := r.node()
+			if err != nil {
+				return nil, err
+			}
+			node.Content = append(node.Content, child)
+		}
+		_, err = r.Token()
+	case string:
+		node.Tag, node.Value = "!!str", token
+	case nil:
+		node.Value = "null"
+	default:
+		node.Value = fmt.Sprint(token)
+	}
+	return node, err
+}

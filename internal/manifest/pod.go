@@ -1,0 +1,144 @@
+// Package manifest finds pod templates in Kubernetes manifests, by their shape, and keeps
+// the fields that bear on how they stop.
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Pod is a pod's spec, and where it was found.
+type Pod struct {
+	Object `yaml:"-"`
+	Path   string `yaml:"-"` // within the object, such as "spec.template.spec"
+	Skip   string `yaml:"-"` // why it can't be judged, if it can't
+	file   string
+	chart  string // the template that Helm says it came from
+	line   int
+
+	Grace          *Seconds `yaml:"terminationGracePeriodSeconds"`
+	RestartPolicy  string   `yaml:"restartPolicy"`
+	Containers     []Container
+	InitContainers []Container `yaml:"initContainers"`
+}
+
+// Object is what every resource says about itself.
+type Object struct {
+	APIVersion string `yaml:"apiVersion"`
+	Kind       string
+	Metadata   struct {
+		Name, Namespace, UID string
+		Owners               []struct{ UID string } `yaml:"ownerReferences"`
+	}
+}
+
+// Container is a container's spec.
+type Container struct {
+	Line int `yaml:"-"`
+	// Vars is its environment, as far as the input shows it.
+	Vars map[string]string `yaml:"-"`
+
+	Name, Image   string
+	Command, Args []string
+	RestartPolicy string `yaml:"restartPolicy"`
+	Env           []envVar
+	EnvFrom       []envSource `yaml:"envFrom"`
+	Ports         []Port
+	Lifecycle     struct {
+		PreStop *Handler `yaml:"preStop"`
+	}
+	Liveness  *Handler `yaml:"livenessProbe"`
+	Readiness *Handler `yaml:"readinessProbe"`
+}
+
+// Port is a port that a container declares.
+type Port struct {
+	Name   string
+	Number int `yaml:"containerPort"`
+}
+
+// Handler is the action of a hook or a probe.
+type Handler struct {
+	Exec      *struct{ Command []string }
+	Sleep     *struct{ Seconds Seconds }
+	HTTPGet   *struct{ Path, Port string }    `yaml:"httpGet"`
+	TCPSocket *struct{ Port string }          `yaml:"tcpSocket"`
+	GRPC      *struct{ Port, Service string } `yaml:"grpc"`
+}
+
+// Seconds is a duration that is written as a whole number of seconds.
+type Seconds time.Duration
+
+// UnmarshalYAML refuses what the API server would.
+func (s *Seconds) UnmarshalYAML(node *yaml.Node) error {
+	var n float64
+	if strings.Contains(node.Value, "$") || strings.Contains(node.Value, "{{") {
+		return unrendered(node.Line)
+	}
+	if node.Decode(&n) != nil || n < 0 || n > math.MaxInt32 || n != math.Trunc(n) {
+		return fmt.Errorf("line %d: write seconds as a bare whole number, such as 30, not %.40q",
+			node.Line, node.Value)
+	}
+	*s = Seconds(time.Duration(n) * time.Second)
+	return nil
+}
+
+// UnmarshalYAML notes the line.
+func (c *Container) UnmarshalYAML(node *yaml.Node) error {
+	type container Container // without this method
+	c.Line = node.Line
+	return node.Decode((*container)(c))
+}
+
+// GracePeriod returns the time from deletion to SIGKILL.
+func (p Pod) GracePeriod() time.Duration {
+	if p.Grace == nil {
+		return 30 * time.Second
+	}
+	return time.Duration(*p.Grace)
+}
+
+// IsJob reports whether the pod runs to an end, rather than serves.
+func (p Pod) IsJob() bool {
+	return p.Kind == "Job" || p.Kind == "CronJob" ||
+		p.RestartPolicy == "Never" || p.RestartPolicy == "OnFailure"
+}
+
+// Source says where a line of the pod came from. Line 0 is the pod's own.
+func (p Pod) Source(line int) string {
+	at := fmt.Sprintf("%s:%d", p.file, cmp.Or(line, p.line))
+	if p.chart != "" {
+		return fmt.Sprintf("%s (%s)", p.chart, at)
+	}
+	return at
+}
+
+func (o Object) String() string {
+	name := strings.Trim(o.Kind+"/"+o.Metadata.Name, "/")
+	if o.Metadata.Namespace != "" {
+		name += " in " + o.Metadata.Namespace
+	}
+	if name == "" {
+		return "a pod template"
+	}
+	return name
+}
+
+// PortNumber turns a port's name into its number. It returns "" for an unknown name.
+func (c Container) PortNumber(port string) string {
+	if strings.Trim(port, "0123456789") == "" {
+		return port
+	}
+	for _, declared := range c.Ports {
+		if declared.Name == port {
+			return strconv.Itoa(declared.Number)
+		}
+	}
+	return ""
+}
