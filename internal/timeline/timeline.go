@@ -49,6 +49,7 @@ type Timeline struct {
 	Title string
 	Zero  time.Time // 0 on the axis; the first moment if not set
 	// From and To, if set, widen the axis, so that several timelines can share a scale.
+	// A Listed mark before From is listed, but not drawn.
 	From, To time.Time
 	Lanes    []Lane
 }
@@ -75,7 +76,9 @@ func (t Timeline) axis() axis {
 			cover(span.To)
 		}
 		for _, mark := range lane.Marks {
-			cover(mark.At)
+			if !lane.Listed || !mark.At.Before(t.From) {
+				cover(mark.At)
+			}
 		}
 	}
 	if a.zero = t.Zero; a.zero.IsZero() {
@@ -123,6 +126,9 @@ func (a axis) ticks(limit int) (marks []Mark) {
 func (a axis) thin(marks []Mark, n int) (kept []Mark) {
 	cells := make([]*Mark, n)
 	for i, mark := range marks {
+		if mark.At.Before(a.from) {
+			continue
+		}
 		if cell := &cells[a.cell(mark.At, n)]; *cell == nil || mark.Tone > (*cell).Tone {
 			*cell = &marks[i]
 		}

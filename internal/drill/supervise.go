@@ -1,0 +1,107 @@
+package drill
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"lastorders/internal/proc"
+	"lastorders/internal/timeline"
+	"lastorders/internal/verdict"
+)
+
+// settle is how long descendants get to follow their parent, as many do when its pipes close.
+const settle = 500 * time.Millisecond
+
+// ending is how a trial's program went.
+type ending struct {
+	exit      proc.Exit
+	killed    bool        // by us, at the limit
+	left      []proc.Info // descendants that outlived it, or were there when it was killed
+	abandoned bool        // one of them was still serving
+}
+
+// supervise waits for the exit, and kills whatever is left when the time is up.
+func (t *trial) supervise() {
+	if t.killed = t.pause(time.Until(t.signalled.Add(t.limit))); t.killed {
+		t.left = t.server.Descendants()
+	} else if len(t.server.Descendants()) > 0 {
+		t.watchOrphans()
+	}
+	if t.killed || len(t.left) > 0 {
+		t.signals = append(t.signals,
+			timeline.Mark{At: time.Now(), Label: "SIGKILL to all", Tone: timeline.Bad, Rule: true})
+	}
+	t.server.Close()
+	t.exit = t.server.Wait()
+}
+
+func (t *trial) watchOrphans() {
+	time.Sleep(moment)
+	t.mu.Lock()
+	answering := t.pending > 0
+	t.mu.Unlock()
+	t.left = t.server.Descendants()
+	t.abandoned = len(t.left) > 0 && (answering || listening(t.ctx, t.work))
+	for start := time.Now(); !t.abandoned && len(t.left) > 0 && time.Since(start) < settle; {
+		time.Sleep(pollEvery)
+		t.left = t.server.Descendants()
+	}
+}
+
+// stopTime is the time from the signal to the exit.
+func (t *trial) stopTime() time.Duration {
+	if t.killed {
+		return t.limit
+	}
+	return max(0, t.exit.At.Sub(t.signalled))
+}
+
+func judgeOrphans(r record) verdict.Check {
+	t := r.trials[inFlight]
+	name := t.server.about().name
+	left := t.left
+	// Fewer strays than trials may be no more than the work of our own SIGKILLs.
+	if len(left) == 0 && len(r.strays) >= len(r.trials) {
+		left = r.strays
+	}
+	switch {
+	case t.plan.Image != "":
+		return skip("a container's processes all end with its PID 1")
+	case t.killed:
+		return skip("it never ended by itself")
+	case t.abandoned:
+		return fail(name+" is a wrapper that doesn't pass the signal on, or doesn't wait. "+
+			"Start the server directly, or have the wrapper exec it.",
+			"%s ended (%s) and left %s serving", name, t.exit, names(left))
+	case len(left) > 0:
+		return fail("It starts processes, and doesn't stop them and wait for them.",
+			"%s ended and left %s running", name, names(left))
+	}
+	return pass("no process outlived it")
+}
+
+// names lists what processes are called, each name once.
+func names(processes []proc.Info) string {
+	var all []string
+	for _, p := range processes {
+		if !slices.Contains(all, p.Name) {
+			all = append(all, p.Name)
+		}
+	}
+	return strings.Join(all[:min(len(all), 5)], ", ")
+}
+
+func judgeExitCode(r record) verdict.Check {
+	t := r.trials[inFlight]
+	stop := t.server.about().stop
+	switch {
+	case t.killed:
+		return warn("It has no deadline of its own, or one longer than --grace.",
+			"it had to be killed after %s", brief(t.limit))
+	case t.exit.Code == 0, t.exit.Signal == stop, t.exit.Code == 128+int(stop):
+		return pass("%s", t.exit)
+	}
+	return warn("It treats an ordinary stop as an error (in Go, often http.ErrServerClosed), "+
+		"so a supervisor will report a crash.", "%s after %s", t.exit, t.signalName())
+}

@@ -1,0 +1,138 @@
+package drill
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"syscall"
+	"time"
+
+	"lastorders/internal/client"
+	"lastorders/internal/proc"
+	"lastorders/internal/timeline"
+)
+
+const (
+	// moment is time enough for a program to notice a connection or a signal, on a busy machine.
+	moment    = 100 * time.Millisecond
+	pollEvery = 20 * time.Millisecond
+)
+
+// lane names a series of requests, and is its row in a timeline.
+type lane string
+
+const requests lane = "requests"
+
+// trial is one life of the program, and what was seen of it.
+type trial struct {
+	plan Plan // with {port} and {dir} filled in
+	endpoints
+	scenario scenario
+	port     int
+	dir      string
+	server   server
+	ctx      context.Context // ends with the trial
+	cancel   func()
+	retrying bool           // an earlier trial's signal missed its request
+	limit    time.Duration  // from the signal to SIGKILL
+	clients  sync.WaitGroup // goroutines that end once the program is gone
+
+	usual        client.Result // the answer when there is no signal
+	lengthVaries bool
+
+	began                 time.Time
+	signalling, signalled time.Time // just before and after: an engine takes its time
+	interrupted           time.Time // by the last SIGINT
+	unsignalled           error     // why the signal could not be sent
+	signals               []timeline.Mark
+	ending
+
+	mu      sync.Mutex
+	results map[lane][]client.Result
+	pending int // requests under way
+
+	caught *flight // the request that the server had at the signal
+	heard  streamed
+	audit  audited
+}
+
+// play acts out a scenario, and leaves nothing running.
+func (t *trial) play(ctx context.Context, s scenario) {
+	t.scenario, t.began = s, time.Now()
+	s.play(t)
+	t.supervise()
+	backstop := time.AfterFunc(2*time.Second, t.cancel) // for a connection that a daemon holds
+	t.clients.Wait()
+	backstop.Stop()
+	if s == inFlight && t.plan.audits() {
+		t.runAudit(ctx)
+	}
+	t.cancel()
+}
+
+// signal sends the signal that stops the program. Scenarios return soon after it, and leave
+// what goes on longer to t.clients, so that the time to SIGKILL is kept.
+func (t *trial) signal() {
+	t.signalling = time.Now()
+	err := t.sendSignal(t.server.about().stop)
+	t.signalled = time.Now()
+	if err != nil && t.pause(moment) {
+		t.unsignalled = fmt.Errorf("it could not be signalled: %w", err)
+	} else if err != nil {
+		t.unsignalled = fmt.Errorf("it ended before the signal (%s)", t.server.Wait())
+	}
+}
+
+func (t *trial) sendSignal(sig syscall.Signal) error {
+	err := t.server.Signal(sig)
+	if err == nil {
+		t.signals = append(t.signals,
+			timeline.Mark{At: time.Now(), Label: proc.SignalName(sig), Rule: true})
+	}
+	return err
+}
+
+// pause waits for d, or until the exit. It reports whether the program is still there.
+func (t *trial) pause(d time.Duration) bool {
+	select {
+	case <-t.server.Done():
+	case <-time.After(d):
+	}
+	return !closed(t.server.Done())
+}
+
+func closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// send makes a request on a new connection, and records it.
+func (t *trial) send(l lane, request client.Request) client.Result {
+	return t.record(l, func() client.Result { return client.Once(t.ctx, request) })
+}
+
+// reuse makes the usual request on a kept connection, and records it.
+func (t *trial) reuse(l lane, c *client.Client) client.Result {
+	return t.record(l, func() client.Result { return c.Do(t.ctx, t.work) })
+}
+
+func (t *trial) record(l lane, do func() client.Result) client.Result {
+	t.mu.Lock()
+	t.pending++
+	t.mu.Unlock()
+	result := do()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.pending--
+	t.results[l] = append(t.results[l], result)
+	return result
+}
+
+// since writes how long after the signal a moment was.
+func (t *trial) since(at time.Time) string { return brief(at.Sub(t.signalled)) }
+
+func (t *trial) signalName() string { return proc.SignalName(t.server.about().stop) }
