@@ -6,20 +6,38 @@ RUNG    ?= graceful
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS  = -ldflags '-X lastorders/internal/cli.version=$(VERSION)'
-KIND     = $(if $(CONTEXT),--context '$(CONTEXT)')
+KIND     = $(call given,CONTEXT,--context)
 
-.PHONY: help build learn doctor prepare kind-up kind-demo kind-ladder kind-down test
+given    = $(if $($(1)),$(2) '$($(1))')
+
+.PHONY: help demo naive graceful durable matrix kafka stage build build-demo bench soak
+.PHONY: install dist pictures learn doctor prepare kind-up kind-demo kind-ladder kind-down test
 
 help:
 	@awk -F ':.*## ' '/^##/ { print "\n" substr($$0, 4) } \
 		/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+
+## See it
+demo: build-demo ## naive and graceful side by side, under the same Ctrl-C
+	@exec bin/demo/workshop compare
+naive: ## press Ctrl-C, and tear an order
+graceful: ## press Ctrl-C, and see the order finish
+durable: ## survive even AFTER=stock SIGNAL=KILL
+naive graceful durable: build-demo
+	@exec bin/demo/workshop demo $@ $(call given,AFTER,--after) $(call given,SIGNAL,--signal)
+matrix: build-demo ## every mode, step and signal, in one grid
+	@exec bin/demo/workshop matrix
+kafka: build ## stop a Kafka consumer mid-message: MODE=naive
+	@exec bin/workshop kafka '$(MODE)' $(call given,SIGNAL,--signal) $(call given,KAFKA,--brokers)
+stage: build ## the demo as a page, for a projector
+	@exec bin/workshop stage $(call given,ADDR,--addr)
 
 ## Learn it
 learn: build ## go on with the workbook
 	@exec bin/workshop lesson next
 doctor: ## check this laptop, and say how to fix what is missing
 	@exec sh internal/doctor/doctor.sh
-prepare: build ## fetch and build everything, for a room with no network
+prepare: build build-demo ## fetch and build everything, for a room with no network
 	@exec bin/workshop prepare
 
 ## On Kubernetes
@@ -34,6 +52,11 @@ kind-down: build ## delete the kind cluster
 
 ## Work on it
 build: ## build checkout, drill and workshop into bin/
-	@go build $(LDFLAGS) -o bin/ ./cmd/...
+	@sh internal/build/build.sh bin $(LDFLAGS) ./cmd/checkout ./cmd/drill ./cmd/workshop
+# The demos need no PostgreSQL, Kafka or mail, and SQLite compiles sooner unoptimised.
+build-demo:
+	@CGO_CFLAGS=-O0 sh internal/build/build.sh bin/demo -tags demo ./cmd/checkout ./cmd/workshop
 test: ## run every test, with the race detector
+	@mkdir -p bin && : >bin/skipped
 	go test -race -count=1 -p 2 -timeout 30m ./...
+	@sort bin/skipped | uniq -c

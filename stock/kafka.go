@@ -11,11 +11,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// Where restocks come from, and the consumer group that all replicas join.
-const (
-	Topic = "restock"
-	Group = "checkout"
-)
+// A Group is where restocks come from, and the consumer group that all replicas join.
+type Group struct {
+	Brokers     []string
+	Topic, Name string
+
+	// SessionTimeout is how long the partitions of a replica that died wait for it.
+	SessionTimeout time.Duration
+}
 
 // Kafka is one replica's membership of the consumer group.
 type Kafka struct {
@@ -24,20 +27,19 @@ type Kafka struct {
 	log    *slog.Logger
 }
 
-// JoinGroup connects in the background, so a broker that is down holds up nothing. If
-// this process dies without leaving, its partitions wait for sessionTimeout.
-func JoinGroup(brokers []string, sessionTimeout time.Duration, log *slog.Logger) (*Kafka, error) {
+// Join connects in the background, so a broker that is down holds up nothing.
+func (g Group) Join(log *slog.Logger) (*Kafka, error) {
 	ctx, hangUp := context.WithCancel(context.Background())
 	client, err := kgo.NewClient(
 		kgo.WithContext(ctx),
-		kgo.SeedBrokers(brokers...),
-		kgo.ConsumerGroup(Group),
-		kgo.ConsumeTopics(Topic),
+		kgo.SeedBrokers(g.Brokers...),
+		kgo.ConsumerGroup(g.Name),
+		kgo.ConsumeTopics(g.Topic),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.DisableAutoCommit(),    // which would commit what was fetched, and not what was done
 		kgo.BlockRebalanceOnPoll(), // keep the partition until the message in hand is committed
-		kgo.SessionTimeout(sessionTimeout),
-		kgo.HeartbeatInterval(min(sessionTimeout/5, 3*time.Second)),
+		kgo.SessionTimeout(g.SessionTimeout),
+		kgo.HeartbeatInterval(min(g.SessionTimeout/5, 3*time.Second)),
 		kgo.WithHooks(connectLog{log}),
 	)
 	if err != nil {

@@ -31,10 +31,12 @@ func (s *service) openKafka(
 	if len(s.Kafka) == 0 {
 		return nil, nil
 	}
-	kafka, err := stock.JoinGroup(s.Kafka, s.KafkaSessionTimeout, s.log)
+	kafka, err := stock.Group{Brokers: s.Kafka, Topic: s.KafkaTopic, Name: s.KafkaGroup,
+		SessionTimeout: s.KafkaSessionTimeout}.Join(s.log)
 	if err != nil {
 		return nil, fmt.Errorf("--kafka: %w", err)
 	}
 	s.opened.Push("Kafka", kafka.Close)
-	return stock.Consumer{Kafka: kafka, DB: database, Add: add, Delay: s.StepDelay, Log: s.log}.Run, nil
+	consumer := stock.Consumer{Kafka: kafka, DB: database, Add: add, Delay: s.StepDelay, Log: s.log}
+	return consumer.Run, nil
 }

@@ -32,6 +32,8 @@ type serveCmd struct {
 	Seller   string `default:"seller@example.com" group:"E-mail" help:"Where the seller's mail goes."`
 
 	Kafka               []string      `group:"Kafka" placeholder:"HOST:PORT" help:"Read restocks from these brokers."`
+	KafkaTopic          string        `default:"restock" group:"Kafka" help:"The topic to read."`
+	KafkaGroup          string        `default:"checkout" group:"Kafka" help:"The consumer group to join."`
 	KafkaSessionTimeout time.Duration `default:"45s" group:"Kafka" help:"How long a killed replica keeps its partitions."`
 }
 

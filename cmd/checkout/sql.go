@@ -19,9 +19,6 @@ type sqlCmd struct {
 }
 
 func (c *sqlCmd) Run() error {
-	if strings.Trim(c.Query, "; \t\r\n") == "" {
-		return errors.New("the query is empty: try 'select * from orders'")
-	}
 	return c.snapshot(func(tx db.Tx) error {
 		rows, err := tx.Rows(strings.TrimRight(c.Query, "; \t\r\n"))
 		if err != nil {
@@ -36,6 +33,10 @@ func printRows(rows *sql.Rows) error {
 	names, err := rows.Columns()
 	if err != nil {
 		return err
+	}
+	if len(names) == 0 {
+		return errors.Join(rows.Err(),
+			errors.New("this command is read-only, and needs a query such as 'select * from orders'"))
 	}
 	values, targets := make([]sql.NullString, len(names)), make([]any, len(names))
 	for i := range values {
