@@ -18,6 +18,7 @@ type Spec struct {
 	Env    []string // added to ours
 	Dir    string
 	OnLine func(Line) // each line of stdout and stderr, in order, from one goroutine
+	Stdout *os.File   // if set, stdout goes there instead
 }
 
 // Exit says when and how a process ended.
@@ -61,6 +62,9 @@ func Start(spec Spec) (*Process, error) {
 	cmd.Dir = spec.Dir
 	cmd.Env = append(cmd.Environ(), spec.Env...)
 	cmd.Stdout, cmd.Stderr = w, w
+	if spec.Stdout != nil {
+		cmd.Stdout = spec.Stdout
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	stopPassingOnIgnoredSignals()
 	if err := cmd.Start(); err != nil {

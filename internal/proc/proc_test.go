@@ -50,6 +50,20 @@ func TestExitCodeAndLastLineAreKept(t *testing.T) {
 	}
 }
 
+func TestStdoutCanBeKeptApart(t *testing.T) {
+	file, _ := os.Create(t.TempDir() + "/out")
+	defer file.Close()
+	p, err := Start(Spec{Args: []string{"sh", "-c", "echo out; echo err >&2"}, Stdout: file})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.Wait()
+	p.Close()
+	if out, _ := os.ReadFile(file.Name()); string(out) != "out\n" || p.Output()[0].Text != "err" {
+		t.Errorf("got %q and %v", out, p.Output())
+	}
+}
+
 func TestSignalSparesDescendantsAndCloseDoesNot(t *testing.T) {
 	p, child := shell(t, `sleep 600 & echo $!; wait`)
 	if err := p.Signal(syscall.SIGTERM); err != nil {
