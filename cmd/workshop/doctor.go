@@ -1,0 +1,22 @@
+//go:build !demo
+
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+
+	"lastorders/internal/cli"
+	"lastorders/internal/doctor"
+)
+
+type doctorCmd struct{}
+
+func (doctorCmd) Run() error {
+	err := doctor.Run(os.Stdout)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return cli.Exit{Code: exit.ExitCode()} // it has said why
+	}
+	return err
+}

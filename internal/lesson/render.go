@@ -1,0 +1,54 @@
+package lesson
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"lastorders/internal/term"
+)
+
+// Render makes a page fit for a terminal. The pages are written to be read as they are, in
+// 80 columns, so this only drops what is there for a browser.
+func Render(page string) string {
+	page = regexp.MustCompile(`(?m)^(<!--.*-->|</details>)\n+`).ReplaceAllString(page, "")
+	page = regexp.MustCompile(`<details><summary>(.*)</summary>`).ReplaceAllString(page, "### $1")
+	page = regexp.MustCompile(`\[([^\]]+)\]\([^)\s]+\)`).ReplaceAllString(page, "$1")
+	var b strings.Builder
+	fenced := false
+	for line := range strings.Lines(strings.TrimSpace(page) + "\n") {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			fenced = !fenced
+		case fenced:
+			b.WriteString(strings.ReplaceAll(line, "\t", "    "))
+		case strings.HasPrefix(line, "#"):
+			b.WriteString(term.Bold(strings.TrimSpace(line)) + "\n")
+		default:
+			b.WriteString(line)
+		}
+	}
+	return b.String()
+}
+
+// Localise rewrites a page's commands for a workshop that is called self. The pages are
+// written for a clone, where there is a Makefile and the binaries are in bin/.
+func Localise(page, self string) string {
+	if filepath.Clean(self) == filepath.Join("bin", "workshop") {
+		return page
+	}
+	beside := func(name string) string {
+		dir, _ := filepath.Split(self)
+		return term.Command(dir + name)
+	}
+	self = term.Command(self)
+	page = regexp.MustCompile(`(?m)^make (naive|graceful|durable|kafka)\b.*`).
+		ReplaceAllStringFunc(page, strings.NewReplacer(
+			"make kafka MODE=", self+" kafka ", "make", self+" demo",
+			"AFTER=", "--after ", "SIGNAL=", "--signal ",
+		).Replace)
+	return strings.NewReplacer(
+		"bin/workshop", self, "bin/checkout", beside("checkout"), "bin/drill", beside("drill"),
+		"make learn", self+" lesson next", "make matrix", self+" matrix", "make build\n", "",
+	).Replace(page)
+}

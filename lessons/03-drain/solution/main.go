@@ -1,0 +1,44 @@
+// A till. Each request charges one customer's card, which takes a while.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"lastorders/lessons/shop"
+)
+
+func main() {
+	stopping, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	server := &http.Server{Handler: http.HandlerFunc(checkout)}
+
+	go serve(server)
+	<-stopping.Done()
+	// main calls Shutdown itself, so it can't return before the drain is over.
+	if err := server.Shutdown(context.Background()); err != nil {
+		log.Print(err)
+	}
+}
+
+func serve(server *http.Server) {
+	if err := server.Serve(shop.Listen()); !errors.Is(err, http.ErrServerClosed) {
+		log.Fatal(err)
+	}
+}
+
+func checkout(w http.ResponseWriter, r *http.Request) {
+	order := r.FormValue("order")
+	if err := shop.Do(r.Context(), "charge", order); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.WriteHeader(http.StatusCreated)
+	fmt.Fprintf(w, "order %s is paid\n", order)
+}

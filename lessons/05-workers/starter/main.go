@@ -1,0 +1,72 @@
+// A till that answers as soon as the card is charged, and mails receipts in the background.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"lastorders/lessons/shop"
+)
+
+func main() {
+	timeout := flag.Duration("timeout", 5*time.Second, "how long work gets to finish")
+	flag.Parse()
+	stopping, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	receipts := make(chan string, 100)
+	for range 2 {
+		go worker(context.Background(), receipts)
+	}
+	server := &http.Server{Handler: checkout(receipts)}
+	go serve(server)
+
+	<-stopping.Done()
+	log.Printf("stopping: receipts get %v", *timeout)
+	// To keep the exercise on its subject, this drain has no deadline. Lesson 4 adds one.
+	if err := server.Shutdown(context.Background()); err != nil {
+		log.Print(err)
+	}
+	// TODO: the server has stopped, but the queue and its workers have not. Before main
+	// returns, each receipt must be mailed or handed back. Let a mail that is on its way
+	// finish, unless it is still not sent when timeout has passed.
+}
+
+// worker mails receipts. One that it can't mail is handed back, for another process to send.
+func worker(ctx context.Context, receipts <-chan string) {
+	for order := range receipts {
+		if shop.Do(ctx, "mail", order) == nil {
+			continue
+		}
+		if err := shop.Do(ctx, "hand back", order); err != nil {
+			log.Print(err)
+		}
+	}
+}
+
+func checkout(receipts chan<- string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		order := r.FormValue("order")
+		if err := shop.Do(r.Context(), "charge", order); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		receipts <- order
+		w.WriteHeader(http.StatusCreated)
+		fmt.Fprintf(w, "order %s is paid, and your receipt is on its way\n", order)
+	}
+}
+
+func serve(server *http.Server) {
+	if err := server.Serve(shop.Listen()); !errors.Is(err, http.ErrServerClosed) {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,62 @@
+// A till behind a load balancer, which takes a while to learn that the till is closing.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"lastorders/lessons/shop"
+)
+
+func main() {
+	linger := flag.Duration("linger", 4*time.Second, "how long the balancer needs to hear")
+	flag.Parse()
+	stopping, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /orders", checkout)
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintln(w, "alive")
+	})
+	routes.HandleFunc("GET /ready", func(w http.ResponseWriter, _ *http.Request) {
+		// TODO: from the signal on, answer 503, so that the balancer looks elsewhere.
+		fmt.Fprintln(w, "ready")
+	})
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// TODO: from the signal on, tell each client not to use this connection again.
+		routes.ServeHTTP(w, r)
+	})}
+	go serve(server)
+
+	<-stopping.Done()
+	log.Printf("stopping: the balancer needs %v to hear of it", *linger)
+	// TODO: until it has heard, it sends customers here. Serve them.
+	if err := server.Shutdown(context.Background()); err != nil {
+		log.Print(err)
+	}
+}
+
+func serve(server *http.Server) {
+	if err := server.Serve(shop.Listen()); !errors.Is(err, http.ErrServerClosed) {
+		log.Fatal(err)
+	}
+}
+
+func checkout(w http.ResponseWriter, r *http.Request) {
+	order := r.FormValue("order")
+	if err := shop.Do(r.Context(), "charge", order); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.WriteHeader(http.StatusCreated)
+	fmt.Fprintf(w, "order %s is paid\n", order)
+}

@@ -1,0 +1,98 @@
+// A shop with two live feeds: prices as server-sent events, and a basket on a WebSocket.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"lastorders/lessons/shop"
+)
+
+func main() {
+	stopping, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /orders", checkout)
+	routes.HandleFunc("GET /prices", func(w http.ResponseWriter, r *http.Request) {
+		prices(w, r, stopping.Done())
+	})
+	var baskets sync.WaitGroup
+	routes.HandleFunc("GET /basket", func(w http.ResponseWriter, r *http.Request) {
+		baskets.Add(1) // before the hijack, while Shutdown still waits for this request
+		defer baskets.Done()
+		basket(w, r, stopping.Done())
+	})
+	server := &http.Server{Handler: routes}
+	go serve(server)
+
+	<-stopping.Done()
+	if err := server.Shutdown(context.Background()); err != nil {
+		log.Print(err)
+	}
+	baskets.Wait()
+}
+
+func prices(w http.ResponseWriter, r *http.Request, closing <-chan struct{}) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	for {
+		fmt.Fprint(w, "data: a mug costs 9\n\n")
+		http.NewResponseController(w).Flush()
+		select {
+		case <-time.After(time.Second):
+		case <-r.Context().Done(): // the client has gone
+			return
+		case <-closing: // returning ends the response, and a browser then reconnects
+			return
+		}
+	}
+}
+
+func basket(w http.ResponseWriter, r *http.Request, closing <-chan struct{}) {
+	socket, err := shop.Upgrade(w, r)
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	defer saveBasket()
+	defer socket.Close()
+	for socket.Send("1 mug in your basket") == nil {
+		select {
+		case <-time.After(time.Second):
+		case <-closing:
+			if err := socket.Goodbye(); err != nil {
+				log.Print(err)
+			}
+			return
+		}
+	}
+}
+
+func saveBasket() {
+	if err := shop.Do(context.Background(), "save", "basket"); err != nil {
+		log.Print(err)
+	}
+}
+
+func serve(server *http.Server) {
+	if err := server.Serve(shop.Listen()); !errors.Is(err, http.ErrServerClosed) {
+		log.Fatal(err)
+	}
+}
+
+func checkout(w http.ResponseWriter, r *http.Request) {
+	order := r.FormValue("order")
+	if err := shop.Do(r.Context(), "charge", order); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.WriteHeader(http.StatusCreated)
+	fmt.Fprintf(w, "order %s is paid\n", order)
+}

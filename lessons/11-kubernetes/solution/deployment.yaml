@@ -1,0 +1,31 @@
+# The checkout service. Its slowest checkout takes 20 s, the cluster's balancers need 5 s to
+# hear that a pod is leaving, and the image has no shell.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: checkout
+spec:
+  replicas: 3
+  selector:
+    matchLabels: {app: checkout}
+  template:
+    metadata:
+      labels: {app: checkout}
+    spec:
+      terminationGracePeriodSeconds: 40 # preStop 10 + timeout 25 + 5 to spare
+      containers:
+        - name: checkout
+          image: lastorders:dev
+          ports:
+            - containerPort: 8080
+          env:
+            - name: CHECKOUT_TIMEOUT
+              value: 25s
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 10
+          readinessProbe:
+            httpGet: {path: /ready, port: 8080}
+          livenessProbe:
+            httpGet: {path: /healthz, port: 8080}
