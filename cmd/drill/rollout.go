@@ -1,3 +1,141 @@
 package main
 
-type rolloutCmd struct{}
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"lastorders/internal/cli"
+	"lastorders/internal/client"
+	"lastorders/internal/kubectl"
+	"lastorders/internal/rollout"
+	"lastorders/internal/term"
+	"lastorders/internal/verdict"
+)
+
+type rolloutCmd struct {
+	Deployment string `arg:"" help:"What to restart, as deployment/NAME."`
+	Context    string `required:"" placeholder:"C" help:"The kubectl context; never the current one."`
+	Namespace  string `short:"n" placeholder:"N" help:"The namespace (the context's own)."`
+
+	URL     string        `name:"url" required:"" group:"Request" help:"An address of its Service."`
+	Request client.Flags  `embed:"" group:"Request"`
+	Rate    int           `default:"100" group:"Request" help:"Requests a second."`
+	Timeout time.Duration `default:"30s" group:"Request" help:"When a request counts as lost."`
+
+	Restarts *int           `xor:"how" placeholder:"3" help:"How many times to restart it."`
+	Yes      bool           `help:"Don't ask first."`
+	Watch    *time.Duration `xor:"how" placeholder:"D" help:"Only measure, while you deploy."`
+	Quiet    time.Duration  `default:"5s" help:"How long to measure first, as a control."`
+
+	JSON bool   `name:"json" group:"Report" help:"Print JSON instead."`
+	HTML string `name:"html" group:"Report" placeholder:"FILE" help:"Also write a page."`
+}
+
+func (*rolloutCmd) Help() string {
+	return `Requests are real, and none is retried. The URL must lead through the Service: ` +
+		`kubectl port-forward pins one pod.
+
+Examples:
+
+	drill rollout deployment/web --context kind-dev --url http://127.0.0.1:30080/
+	drill rollout deployment/web --context staging -n shop --watch 5m \
+	  --url https://shop.example.com/ping --html rollout.html`
+}
+
+func (c *rolloutCmd) Run() error {
+	plan, err := c.plan()
+	if err != nil {
+		return verdict.BadCall(err)
+	}
+	target := kubectl.Target{Context: c.Context, Namespace: c.Namespace}
+	if plan.Deployment, err = rollout.Find(context.Background(), target, c.Deployment); err != nil {
+		return verdict.NothingJudged(err)
+	}
+	if c.Watch == nil && !c.Yes && !confirm(plan) {
+		return verdict.NothingJudged(errors.New("nothing was sent, and nothing was restarted"))
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C doesn't wait for the report
+	outcome, err := rollout.Run(ctx, plan)
+	if outcome != nil {
+		if err := c.report(outcome); err != nil {
+			return err
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return cli.Exit{Code: 130, Err: errors.New("interrupted; a rollout that has begun goes on")}
+	case err != nil && outcome != nil && outcome.Count(verdict.Fail) > 0:
+		return err
+	case err != nil:
+		return verdict.NothingJudged(err)
+	}
+	return verdict.Flags{}.Exit(outcome.Report)
+}
+
+// plan checks the flags.
+func (c *rolloutCmd) plan() (plan rollout.Plan, err error) {
+	plan = rollout.Plan{
+		Rate: c.Rate, Timeout: c.Timeout, Quiet: c.Quiet, Restarts: 3,
+		Progress: func(step string) { fmt.Fprintln(os.Stderr, step) },
+	}
+	if c.Watch != nil {
+		plan.Watch = *c.Watch
+	}
+	if c.Restarts != nil {
+		plan.Restarts = *c.Restarts
+	}
+	if c.Deployment, err = rollout.ParseName(c.Deployment); err != nil {
+		return plan, err
+	}
+	if plan.Request, err = c.Request.Request(c.URL); err != nil {
+		return plan, err
+	}
+	switch {
+	case c.Context == "":
+		err = errors.New("--context is empty")
+	case c.Rate < 1 || c.Rate > rollout.MaxRate:
+		err = fmt.Errorf("--rate must be from 1 to %d", rollout.MaxRate)
+	case plan.Restarts < 1 || plan.Restarts > 100:
+		err = errors.New("--restarts must be from 1 to 100; to restart nothing, use --watch")
+	case c.Watch != nil && plan.Watch <= 0 || c.Timeout <= 0 || c.Quiet <= 0:
+		err = errors.New("--watch, --timeout and --quiet must be longer than 0s")
+	case c.Watch == nil && !c.Yes && !term.IsTerminal(os.Stdin):
+		err = errors.New("there is no terminal to ask at: add --yes to restart, or use --watch")
+	default:
+		err = (&runCmd{HTML: c.HTML}).checkFiles()
+	}
+	return plan, err
+}
+
+func confirm(plan rollout.Plan) bool {
+	d := plan.Deployment
+	fmt.Fprintf(os.Stderr, `  context    %s
+  namespace  %s
+  restart    %s, %d pods, ×%d
+  load       %s to %s, %d a second
+Go ahead? [y/N] `,
+		d.Context, d.Namespace, d, d.Replicas, plan.Restarts,
+		plan.Request, plan.Request.Address(), plan.Rate)
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}
+
+func (c *rolloutCmd) report(outcome *rollout.Outcome) (err error) {
+	if c.JSON {
+		err = outcome.WriteJSON(os.Stdout)
+	} else {
+		_, err = io.WriteString(term.Writer(os.Stdout), "\n"+outcome.Text())
+	}
+	return errors.Join(err, save(c.HTML, outcome.Page().Write))
+}

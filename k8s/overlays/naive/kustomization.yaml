@@ -23,6 +23,6 @@ patches:
                     value: naive
                   - name: CHECKOUT_DRAIN_DELAY
                     value: 0s
-                  # Stands for the network between a shop and its database.
+                  # Stands for real work, so that some checkout is always in progress.
                   - name: CHECKOUT_STEP_DELAY
-                    value: 2ms
+                    value: 20ms

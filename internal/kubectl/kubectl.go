@@ -1,0 +1,110 @@
+// Package kubectl drives kubectl, always with a named context: the current one may be
+// production.
+package kubectl
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"lastorders/internal/proc"
+	"lastorders/internal/term"
+)
+
+// Target is where commands go.
+type Target struct {
+	Context   string
+	Namespace string // the context's own, if empty
+}
+
+// Command returns a whole command line.
+func (t Target) Command(args ...string) []string {
+	command := []string{"kubectl", "--context", t.Context}
+	if t.Namespace != "" {
+		command = append(command, "-n", t.Namespace)
+	}
+	return slices.Concat(command, args)
+}
+
+// Run runs a command for its effect.
+func (t Target) Run(ctx context.Context, args ...string) error {
+	return t.read(ctx, args, func(stdout io.Reader) error {
+		_, err := io.Copy(io.Discard, stdout)
+		return err
+	})
+}
+
+// Get runs a command that prints one JSON value. If the command fails as well, the value is
+// still returned.
+func Get[T any](ctx context.Context, t Target, args ...string) (value T, err error) {
+	err = Each(ctx, t, func(v T) { value = v }, args...)
+	return value, err
+}
+
+// Each runs a command that prints JSON values, and hands over each as it comes.
+func Each[T any](ctx context.Context, t Target, each func(T), args ...string) error {
+	return t.read(ctx, args, func(stdout io.Reader) error {
+		for decoder := json.NewDecoder(stdout); ; {
+			var value T
+			if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return fmt.Errorf("read the output of kubectl %s: %w", args[0], err)
+			}
+			each(value)
+		}
+	})
+}
+
+func (t Target) read(ctx context.Context, args []string, read func(io.Reader) error) error {
+	if t.Context == "" { // which kubectl would take to mean the current one
+		return errors.New("no kubectl context is named")
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	ended := make(chan error)
+	go func() {
+		err := Exec(ctx, proc.Spec{Args: t.Command(args...), Stdout: w})
+		w.Close()
+		ended <- err
+	}()
+	err = read(r)
+	r.Close()
+	return errors.Join(<-ended, err)
+}
+
+// Exec runs any of a cluster's tools to its end. If it fails, the error has its last words.
+func Exec(ctx context.Context, spec proc.Spec) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p, err := proc.Start(spec)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-p.Done():
+	case <-ctx.Done():
+	}
+	p.Close()
+	if p.Wait().Code == 0 {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	message := []string{fmt.Sprintf("%s: %s", term.Command(spec.Args...), p.Wait())}
+	if output := p.Output(); spec.OnLine == nil { // or else they have been shown
+		for _, line := range output[max(0, len(output)-3):] {
+			message = append(message, term.Plain(line.Text))
+		}
+	}
+	return errors.New(strings.Join(message, "\n"))
+}

@@ -1,0 +1,152 @@
+package rollout
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"lastorders/internal/client"
+	"lastorders/internal/verdict"
+)
+
+const lesson = "lessons/11-kubernetes"
+
+func (o *Outcome) judge(eventsErr error) {
+	o.Checks = []verdict.Check{o.checkControl()}
+	if o.Unsent > 0 {
+		o.Notes = append(o.Notes, fmt.Sprintf(
+			"%s more requests were due but not sent, as %d were already waiting for an answer.",
+			Count(o.Unsent), maxInFlight))
+	}
+	if len(o.Pods) == 0 {
+		o.Unjudged = true
+		o.Checks = append(o.Checks, verdict.Check{
+			ID: "requests", Verdict: verdict.Inconclusive,
+			Evidence: "no pod was deleted; " + o.Rolling.String(),
+			Cause:    "let a rollout happen while the load runs",
+		})
+		return
+	}
+	requests := o.checkRequests()
+	o.Unjudged = requests.Verdict == verdict.Inconclusive
+	o.Checks = append(o.Checks, requests, o.checkExits(), o.checkHooks(eventsErr))
+}
+
+func (o *Outcome) checkControl() verdict.Check {
+	check := verdict.Check{
+		ID: "control", Verdict: verdict.Pass, Evidence: "with no rollout, " + o.Control.String(),
+	}
+	if o.Control.Sent == 0 {
+		check.Verdict, check.Cause = verdict.Inconclusive, "wait for the quiet spell to end"
+	} else if o.Control.Lost > 0 {
+		check.Verdict = verdict.Warn
+		check.Cause = "the service or the network can't carry this load; try a lower --rate"
+	}
+	return check
+}
+
+func (o *Outcome) checkRequests() verdict.Check {
+	check := verdict.Check{ID: "requests", Verdict: verdict.Pass, Evidence: o.Rolling.String()}
+	switch {
+	case o.Rolling.Sent == 0:
+		check.Verdict, check.Cause = verdict.Inconclusive, "use a higher --rate"
+	case o.Rolling.Lost == 0:
+	case o.likeControl():
+		check.Verdict = verdict.Inconclusive
+		check.Cause = "about as many are lost with no rollout: lower --rate until none are"
+	default:
+		check.Verdict, check.Cause, check.Lesson = verdict.Fail, o.likelyCause(), lesson
+	}
+	return check
+}
+
+// likeControl reports whether the control's rate of loss, allowing three standard deviations,
+// would explain the rollout's.
+func (o *Outcome) likeControl() bool {
+	lost := float64(o.Control.Lost)
+	return lost > 0 &&
+		float64(o.Rolling.Lost)/float64(o.Rolling.Sent) <= (lost+3*math.Sqrt(lost))/float64(o.Control.Sent)
+}
+
+func (o *Outcome) likelyCause() string {
+	kinds := o.Rolling.Kinds()
+	worst := kinds.byCount()[0]
+	switch {
+	case o.Ended(Killed) > 0:
+		return "SIGKILL came with requests in flight"
+	case strings.HasPrefix(worst, "status"):
+		return "the app, or a proxy before it, turned requests away: keep serving until " +
+			"routing has moved, and be ready only once able to serve"
+	case kinds[string(client.Refused)]+kinds[string(client.Unreachable)] > 0,
+		worst == string(client.Timeout):
+		return "connections were sent to a pod that had stopped listening: " +
+			"it needs a preStop sleep, or a longer one"
+	case len(o.Rolling.Fresh) == 0:
+		return "kept-alive connections stay on an old pod, and race its close: after SIGTERM, " +
+			`go on serving for a while with "Connection: close"`
+	}
+	return "requests in flight were cut, or a proxy found the pod's port closed: " +
+		"sleep in preStop, and on SIGTERM finish them before the exit"
+}
+
+func (o *Outcome) checkExits() verdict.Check {
+	check := verdict.Check{ID: "exits", Verdict: verdict.Pass, Evidence: "old pods: " + o.Exits()}
+	switch {
+	case o.Ended(Killed) > 0:
+		check.Verdict, check.Lesson = verdict.Fail, lesson
+		check.Cause = "the grace period is too short, or SIGTERM never reached the app; " +
+			"`drill budget` looks for both"
+	case o.Ended(Errored) > 0:
+		check.Verdict, check.Lesson = verdict.Warn, lesson
+		check.Cause = "the app doesn't handle SIGTERM, or gave up on some of its work"
+	case o.Ended(Unseen) > 0:
+		check.Verdict, check.Cause = verdict.Inconclusive, "measure until the last old pod has gone"
+	}
+	return check
+}
+
+func (o *Outcome) checkHooks(eventsErr error) verdict.Check {
+	check := verdict.Check{ID: "hooks", Verdict: verdict.Pass, Evidence: "no preStop hook failed"}
+	if n := o.FailedHooks(); n > 0 {
+		check.Verdict, check.Lesson = verdict.Fail, lesson
+		check.Evidence = fmt.Sprintf("FailedPreStopHook for %d of %d old pods", n, len(o.Pods))
+		check.Cause = "often a shell or a sleep that the image lacks; SIGTERM follows at once"
+	} else if eventsErr != nil {
+		check.Verdict, check.Cause = verdict.Inconclusive, "get the right to list events"
+		check.Evidence = strings.ReplaceAll(eventsErr.Error(), "\n", ": ")
+	}
+	return check
+}
+
+// noteReach says how long traffic went on reaching a deleted pod. pods is all of them.
+func (o *Outcome) noteReach(pods []Pod, replicas int) {
+	var reach Reach
+	named, measured := 0, false
+	for _, pod := range pods {
+		if pod.LastNew.IsZero() {
+			continue
+		}
+		if named++; !pod.Deleted.IsZero() {
+			measured = true
+			reach.New = max(reach.New, secondsBetween(pod.Deleted, pod.LastNew))
+			reach.Kept = max(reach.Kept, secondsBetween(pod.Deleted, pod.LastKept))
+		}
+	}
+	switch {
+	case named == 1 && replicas > 1:
+		o.Notes = append(o.Notes, "Every answer came from one pod. If the URL is a "+
+			"`kubectl port-forward`, it bypasses the Service, and shows nothing of a rollout.")
+	case measured:
+		o.Reach = &reach
+		o.Notes = append(o.Notes, reach.sentence(o.Rolling.Lost > 0 && len(o.Rolling.Fresh) > 0))
+	case named == 0:
+		o.Notes = append(o.Notes, "No answer named a pod, so drill can't tell that the URL "+
+			"leads to this Deployment, or how long traffic reaches a deleted pod. "+
+			"Put the pod's name in any header, or in the body.")
+	}
+}
+
+func secondsBetween(from, to time.Time) float64 {
+	return to.Sub(from).Round(time.Millisecond).Seconds()
+}
