@@ -72,7 +72,7 @@ func (c *serveCmd) Validate() error {
 			}
 		}
 	}
-	return nil
+	return c.validateOutside()
 }
 
 func (c *serveCmd) Run() error {

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"syscall"
+	"testing"
+
+	"lastorders/internal/db/dbtest"
+	"lastorders/internal/rig"
+	"lastorders/internal/rig/rigtest"
+	"lastorders/internal/testbin"
+)
+
+// piped runs a service as a shell would, with its log going into a pipe.
+func piped(t *testing.T, c rig.Config, wrapper ...string) (*exec.Cmd, *os.File, func() rig.Event) {
+	args := append(wrapper, c.Binary, "serve", "--mode", c.Mode, "--db", c.DB,
+		"--addr", "127.0.0.1:0", "--log", "json")
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
+	cmd.Stdout, cmd.Stderr = writer, writer
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	lines := bufio.NewScanner(reader)
+	return cmd, reader, func() (e rig.Event) {
+		if !lines.Scan() || json.Unmarshal(lines.Bytes(), &e) != nil {
+			t.Fatalf("not an event: %q", lines.Text())
+		}
+		return e
+	}
+}
+
+// Ctrl-C on `checkout serve 2>&1 | tee log` ends tee first.
+func TestTheDrainOutlivesTee(t *testing.T) {
+	c := rigtest.Config(t, "graceful", dbtest.SQLite(t))
+	cmd, log, next := piped(t, c)
+	conn, finish := holdBody(t, next().Addr)
+
+	tee := exec.Command("tee", os.DevNull)
+	tee.Stdin = log
+	if err := tee.Start(); err != nil {
+		t.Fatal(err)
+	}
+	log.Close()
+	_ = tee.Process.Kill()
+	_ = tee.Wait()
+
+	_ = cmd.Process.Signal(syscall.SIGINT)
+	finish()
+	wantStatus(t, conn, "201")
+	if err := cmd.Wait(); err != nil {
+		t.Error(err)
+	}
+	wantTally(t, c, "1 complete")
+}
+
+func TestUnderNohupAHangUpIsNoStop(t *testing.T) {
+	cmd, log, next := piped(t, rigtest.Config(t, "durable", dbtest.SQLite(t)), testbin.Need(t, "nohup"))
+	defer log.Close()
+	next()
+	_ = cmd.Process.Signal(syscall.SIGHUP)
+	_ = cmd.Process.Signal(syscall.SIGTERM)
+	if e := next(); e.Cause != "SIGTERM" {
+		t.Errorf("got %+v", e)
+	}
+	if err := cmd.Wait(); err != nil {
+		t.Error(err)
+	}
+}

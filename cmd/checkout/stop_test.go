@@ -1,0 +1,179 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+
+	"lastorders/internal/db/dbtest"
+	"lastorders/internal/rig"
+	"lastorders/internal/rig/rigtest"
+)
+
+const mug = `{"sku": "mug", "quantity": 1, "customer": "ada@example.com"}`
+
+// midCheckout starts a service, and returns once its first order is saved.
+func midCheckout(t *testing.T, c rig.Config) (*rigtest.Shop, <-chan rig.Purchase) {
+	s := rigtest.Start(t, c.With("--save-delay", "0s"))
+	told := make(chan rig.Purchase, 1)
+	go func() { told <- s.Buy(t.Context(), 1, "mug") }()
+	s.Await("save")
+	return s, told
+}
+
+func wantTally(t *testing.T, c rig.Config, want string) {
+	t.Helper()
+	if got := rigtest.Audit(t, c); got.Tally() != want {
+		t.Errorf("want %s, got:\n%s", want, got)
+	}
+}
+
+// holdBody sends an order but for its last byte, and returns what sends that. The service
+// has asked for the body by then, so the request is surely in flight.
+func holdBody(t *testing.T, addr string) (net.Conn, func()) {
+	conn, err := net.Dial("tcp", addr)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { conn.Close() })
+	fmt.Fprintf(conn, "POST /orders HTTP/1.1\r\nHost: x\r\nExpect: 100-continue\r\n"+
+		"Content-Length: %d\r\n\r\n%s", len(mug), mug[:len(mug)-1])
+	wantStatus(t, conn, "100")
+	return conn, func() { fmt.Fprint(conn, "}") }
+}
+
+func wantStatus(t *testing.T, conn net.Conn, want string) {
+	t.Helper()
+	answer := make([]byte, 1000)
+	if n, err := conn.Read(answer); !strings.HasPrefix(string(answer), "HTTP/1.1 "+want) {
+		t.Fatalf("want %s, got %q, %v", want, answer[:n], err)
+	}
+}
+
+func probe(t *testing.T, s *rigtest.Shop, path string) string {
+	t.Helper()
+	response, err := http.Get("http://" + s.Addr + path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	return fmt.Sprint(response.StatusCode, " close=", response.Close)
+}
+
+func TestEachSignalTearsNaive(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, db string) {
+		c := rigtest.Config(t, "naive", db, "--step-delay", "1h")
+		for _, signal := range []string{"INT", "TERM", "HUP"} {
+			s, told := midCheckout(t, c)
+			if s.Stop(signal, "killed by SIG"+signal); (<-told).Placed() {
+				t.Error("the shopper was answered")
+			}
+		}
+		wantTally(t, c, "3 torn")
+	})
+}
+
+func TestAStopFinishesTheCheckoutInOrderThoughTheSignalRepeats(t *testing.T) {
+	for _, signals := range [][]string{{"INT", "TERM"}, {"TERM", "TERM", "HUP"}, {"HUP", "INT"}} {
+		for _, mode := range []string{"graceful", "durable"} {
+			dbtest.Each(t, func(t *testing.T, db string) {
+				c := rigtest.Config(t, mode, db)
+				s := rigtest.Start(t, c)
+				conn, finish := holdBody(t, s.Addr)
+				for _, signal := range signals {
+					s.Send(signal)
+					s.Await("linger")
+				}
+				finish()
+				wantStatus(t, conn, "201")
+				exit, events := s.End()
+				var phases string
+				for _, e := range events {
+					phases += e.Phase
+				}
+				if exit.Code != 0 || phases != "unreadylingerdrainworkersclose" {
+					t.Errorf("%s %v: %s after %s", mode, signals, exit, phases)
+				}
+				wantTally(t, c, "1 complete")
+			})
+		}
+	}
+}
+
+func TestASecondCtrlCExitsAtOnce(t *testing.T) {
+	c := rigtest.Config(t, "graceful", dbtest.SQLite(t), "--step-delay", "1h", "--timeout", "1h")
+	s, _ := midCheckout(t, c)
+	s.Send("INT")
+	s.Await("stopping")
+	s.Stop("INT", "exit 130")
+	wantTally(t, c, "1 torn")
+}
+
+func TestAPassedDeadlineNamesWhatWasAbandonedAndStillCloses(t *testing.T) {
+	for mode, tally := range map[string]string{"graceful": "1 torn", "durable": "1 owed"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			c := rigtest.Config(t, mode, dbtest.SQLite(t), "--step-delay", "1h", "--timeout", "5s")
+			s, _ := midCheckout(t, c)
+			s.Stop("TERM", "exit 1")
+			if e := s.Await("failed"); !strings.Contains(e.Error, "drain: abandoned requests in flight: 1") {
+				t.Errorf("got %q", e.Error)
+			}
+			if mode == "graceful" && s.Await("abandoned").Order != 1 {
+				t.Error("the order was not named")
+			}
+			s.Await("close")
+			wantTally(t, c, tally)
+		})
+	}
+}
+
+func TestLingeringServesButSendsClientsAway(t *testing.T) {
+	s := rigtest.Start(t, rigtest.Config(t, "durable", dbtest.SQLite(t),
+		"--drain-delay", "1h", "--timeout", "2h"))
+	want := func(ready, live string) {
+		t.Helper()
+		if r, l := probe(t, s, "/ready"), probe(t, s, "/healthz"); r != ready || l != live {
+			t.Errorf("ready: %s; live: %s", r, l)
+		}
+	}
+	want("200 close=false", "200 close=false")
+	s.Send("TERM")
+	s.Await("unready")
+	want("503 close=true", "200 close=true")
+	if p := s.Buy(t.Context(), 1, "mug"); !p.Placed() {
+		t.Error(p.Told())
+	}
+}
+
+func TestSIGUSR1OnlyMakesItUnready(t *testing.T) {
+	s := rigtest.Start(t, rigtest.Config(t, "durable", dbtest.SQLite(t)))
+	s.Send("USR1")
+	s.Await("toggled")
+	if got := probe(t, s, "/ready"); got != "503 close=true" || !s.Buy(t.Context(), 1, "mug").Placed() {
+		t.Errorf("got %s", got)
+	}
+	s.Stop("TERM", "exit 0")
+}
+
+func TestAClientThatHangsUpTearsNothing(t *testing.T) {
+	for _, mode := range rig.Modes() {
+		c := rigtest.Config(t, mode, dbtest.SQLite(t), "--step-delay", "50ms")
+		s := rigtest.Start(t, c)
+		conn, finish := holdBody(t, s.Addr)
+		finish()
+		conn.Close()
+		s.Await("customer")
+		wantTally(t, c, "1 complete")
+	}
+}
+
+func TestAStuckClientIsTimedOutAndAbandonsNothing(t *testing.T) {
+	t.Parallel()
+	s := rigtest.Start(t, rigtest.Config(t, "durable", dbtest.SQLite(t), "--timeout", "1m"))
+	conn, _ := holdBody(t, s.Addr)
+	s.Stop("TERM", "exit 0")
+	wantStatus(t, conn, "408")
+}
