@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,13 +84,16 @@ func (c *runCmd) checkFiles() error {
 	if c.JUnit != "" && filepath.Clean(c.JUnit) == filepath.Clean(c.HTML) {
 		return errors.New("--junit and --html name the same file")
 	}
-	for _, path := range []string{c.JUnit, c.HTML} {
-		if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-			return fmt.Errorf("can't write %s: there is no folder %s", path, filepath.Dir(path))
-		}
-		if file, err := os.Stat(path); err == nil && file.IsDir() {
-			return fmt.Errorf("can't write %s: it is a folder", path)
-		}
+	return cmp.Or(checkWritable(c.JUnit), checkWritable(c.HTML))
+}
+
+// checkWritable accepts "", which save takes to mean no file.
+func checkWritable(path string) error {
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("can't write %s: there is no folder %s", path, filepath.Dir(path))
+	}
+	if file, err := os.Stat(path); err == nil && file.IsDir() {
+		return fmt.Errorf("can't write %s: it is a folder", path)
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ type Result struct {
 	Reused     bool        // it went on a connection that had been used before
 	Close      bool        // the server said that it would close the connection
 	Unframed   bool        // only the close marked the body's end, so a cut can't be seen
-	IdleClosed bool        // the server had closed the kept connection, unannounced; a new one was used
+	IdleClosed bool        // the kept connection had been closed unannounced, so a new one was used
 }
 
 // OK reports whether the answer was whole, and had the expected status.

@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -30,15 +28,12 @@ type container struct {
 }
 
 func startContainer(p Plan, port int, dir string) (server, error) {
-	engine, err := findEngine(p.Engine)
-	if err != nil {
-		return nil, err
-	}
 	// The image's user is not ours. The folder above this one keeps other users out.
 	if err := os.Chmod(dir, 0o777); err != nil {
 		return nil, err
 	}
-	c := &container{engine: engine, id: "drill-" + strings.ToLower(rand.Text()), signal: p.Signal}
+	c := &container{engine: p.Engine, id: "drill-" + strings.ToLower(rand.Text()), signal: p.Signal}
+	var err error
 	if c.release, err = proc.Guard(c.remove()...); err != nil {
 		return nil, err
 	}
@@ -49,16 +44,21 @@ func startContainer(p Plan, port int, dir string) (server, error) {
 	return c, nil
 }
 
+// findEngine returns the first that works: docker's client is often there with no daemon.
 func findEngine(chosen string) (string, error) {
+	names := []string{"docker", "podman"}
 	if chosen != "" {
-		return exec.LookPath(chosen)
+		names = []string{chosen}
 	}
-	for _, name := range []string{"docker", "podman"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
+	var problems []string
+	for _, name := range names {
+		_, err := ask(name, "ps", "--quiet")
+		if err == nil {
+			return name, nil
 		}
+		problems = append(problems, err.Error())
 	}
-	return "", errors.New("--image needs docker or podman, and neither is on the PATH")
+	return "", errors.New("--image needs a container engine: " + strings.Join(problems, "; "))
 }
 
 func (c *container) run(p Plan, port int, dir string) []string {
@@ -126,7 +126,7 @@ func ask(args ...string) (string, error) {
 	exit, output, err := execute(proc.Spec{Args: args}, ctx.Done())
 	last := strings.Join(lastLines(output, 1), "")
 	if err == nil && exit.Code != 0 {
-		err = fmt.Errorf("%s %s: %s: %s", args[0], args[1], exit, strconv.Quote(last))
+		err = fmt.Errorf("%s %s: %s: %s", args[0], args[1], exit, last)
 	}
 	return last, err
 }

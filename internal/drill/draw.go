@@ -24,6 +24,10 @@ func (r record) draw(t *trial) timeline.Timeline {
 			From: t.heard.opened, To: t.heard.ended, Label: t.heard.end.how, Tone: tone(t.heard.end.proper),
 		}}})
 	}
+	if t.scenario == silent {
+		lanes = append(lanes,
+			timeline.Lane{Name: "connection", Marks: []timeline.Mark{{At: t.began, Label: "opened"}}})
+	}
 	log := timeline.Lane{Name: "log", Listed: true}
 	for _, line := range t.server.Output() {
 		log.Marks = append(log.Marks, timeline.Mark{At: line.At, Label: r.excerpt(line.Text)})
@@ -53,14 +57,19 @@ func (t *trial) requestLane(l lane) timeline.Lane {
 			span.Label, span.Tone = span.Label+" truncated", timeline.Bad
 		case !r.OK() && !lost(r) && r.Start.After(t.signalled) && t.scenario == traffic:
 			span.Tone = timeline.Warn // it is right to turn this one away
+		case !r.OK() && (t.scenario == stuck || t.scenario == impatient):
+			span.Tone = timeline.Warn // and to cut this one off
 		case r.Close && t.scenario == keptAlive:
 			span.Label += ", Connection: close"
 		}
-		if r.IdleClosed {
-			drawn.Marks = append(drawn.Marks,
-				timeline.Mark{At: r.Start, Label: "found closed", Tone: timeline.Warn})
+		if r.IdleClosed && t.scenario == keptAlive {
+			span.Label, span.Tone = "closed unannounced", timeline.Bad
 		}
-		drawn.Spans = append(drawn.Spans, span)
+		if span.Tone == timeline.Bad && took(r) < pollEvery { // too short a span to hold its label
+			drawn.Marks = append(drawn.Marks, timeline.Mark{At: r.End, Label: span.Label, Tone: span.Tone})
+		} else {
+			drawn.Spans = append(drawn.Spans, span)
+		}
 	}
 	return drawn
 }

@@ -55,13 +55,21 @@ func judgeExits(r record) verdict.Check {
 		return fail("It goes on taking work while it drains. Close the listener, and answer "+
 			"busy connections with Connection: close.", "%s, while requests kept coming", stillThere)
 	}
-	evidence := fmt.Sprintf("gone %s after %s, with requests still coming",
-		brief(t.stopTime()), t.signalName())
-	all := slices.Concat(t.results[newConnections], t.results[busyConnection])
-	if n := len(slices.DeleteFunc(all, func(r client.Result) bool { return !lost(r) })); n > 0 {
-		evidence += fmt.Sprintf(" (%d of those dropped)", n)
+	return pass("gone %s after %s, with requests still coming", brief(t.stopTime()), t.signalName())
+}
+
+// dropped counts the late requests that the server surely had, and lost by its own doing.
+func (r record) dropped() (n int) {
+	t := r.trials[traffic]
+	if t == nil || t.killed || t.abandoned {
+		return 0
 	}
-	return pass("%s", evidence)
+	for _, result := range slices.Concat(t.results[newConnections], t.results[busyConnection]) {
+		if lost(result) && took(result) >= surely {
+			n++
+		}
+	}
+	return n
 }
 
 // servedToTheEnd reports whether new connections were served until our SIGKILL.

@@ -100,7 +100,7 @@ func (t *trial) signalInFlight(c *client.Client) {
 func (t *trial) missed() bool {
 	f := t.caught
 	return f != nil && t.unsignalled == nil && f.result.OK() && !t.cutShort(f.result) &&
-		f.result.End.Before(t.signalled.Add(10*time.Millisecond))
+		f.result.End.Before(t.latest.Add(10*time.Millisecond))
 }
 
 // cutShort reports whether a body that has no stated length came short of its usual one.

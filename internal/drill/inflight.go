@@ -64,7 +64,7 @@ func (t *trial) whyCut() string {
 		return "The request was still running when --grace ran out."
 	case t.signalName() == "SIGKILL":
 		return "Nothing can catch SIGKILL. Only a retry that is safe helps the client."
-	case t.exit.Signal != 0:
+	case t.exit.Signal != 0, t.diedAsGoDoes():
 		return "It doesn't handle " + t.signalName() + ", so it dies on the spot."
 	}
 	return "It exits or closes connections without waiting for the requests that it has."

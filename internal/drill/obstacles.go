@@ -83,8 +83,11 @@ func playImpatient(t *trial) {
 		gap = min(gap, took(t.usual)/6)
 	}
 	for range 2 {
-		if t.pause(gap) && t.sendSignal(syscall.SIGINT) == nil {
-			t.interrupted = time.Now()
+		if !t.pause(gap) {
+			break
+		}
+		if at, err := t.sendSignal(syscall.SIGINT); err == nil {
+			t.interrupted = at
 		}
 	}
 	t.limit = time.Since(t.signalled) + holdUp

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"lastorders/internal/term"
 	"lastorders/internal/timeline"
@@ -54,7 +53,7 @@ func (d *drill) explain(err error) error {
 		}
 		text += "\nIts last output:"
 		for _, line := range lines {
-			text += "\n  " + term.Plain(strings.ReplaceAll(d.excerpt(line), "\t", "    "))
+			text += "\n  " + d.excerpt(line)
 		}
 	}
 	return errors.New(text)
@@ -68,6 +67,11 @@ func (d *drill) notes(t *trial) []string {
 			"use --image.")
 	} else {
 		notes = append(notes, t.server.about().name+" was PID 1. Times include the engine's delays.")
+	}
+	if n := d.dropped(); n > 0 {
+		notes = append(notes, fmt.Sprintf("It dropped %d of the requests sent after the signal, "+
+			"which no check counts. If it only sleeps and then exits, a request longer than "+
+			"the sleep will show it.", n))
 	}
 	if d.crowded {
 		notes = append(notes, "Some copies would not start beside the others, and ran alone. "+
@@ -87,15 +91,5 @@ func (o *Outcome) Text() string {
 
 // Page is the report for a browser, with a timeline for each scenario.
 func (o *Outcome) Page() timeline.Page {
-	tones := map[verdict.Verdict]timeline.Tone{
-		verdict.Pass: timeline.Good, verdict.Fail: timeline.Bad,
-		verdict.Warn: timeline.Warn, verdict.Inconclusive: timeline.Warn,
-	}
-	page := timeline.Page{Title: o.title, Notes: o.Notes, Timelines: o.timelines}
-	for _, c := range o.Checks {
-		reasons := strings.TrimSpace(c.Evidence + "\n" + c.Explanation())
-		page.Table = append(page.Table,
-			timeline.Row{Tone: tones[c.Verdict], Cells: []string{string(c.Verdict), c.ID, reasons}})
-	}
-	return page
+	return timeline.Page{Title: o.title, Notes: o.Notes, Table: o.Rows(), Timelines: o.timelines}
 }

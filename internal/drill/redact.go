@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"lastorders/internal/term"
 )
 
 // shortestSecret is in bytes. To hide anything shorter would garble the log.
@@ -40,7 +43,10 @@ func (p Plan) redactor() *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
+var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
 // excerpt makes a line of someone else's output fit for a report.
 func (r record) excerpt(line string) string {
-	return fmt.Sprintf("%.300s", r.redactor.Replace(line))
+	line = colour.ReplaceAllString(r.redactor.Replace(line), "")
+	return term.Plain(fmt.Sprintf("%.300s", strings.ReplaceAll(line, "\t", "    ")))
 }

@@ -42,6 +42,12 @@ func Run(ctx context.Context, plan Plan, progress func(string)) (*Outcome, error
 	if err := plan.check(); err != nil {
 		return nil, verdict.BadCall(err)
 	}
+	if plan.Image != "" {
+		var err error
+		if plan.Engine, err = findEngine(plan.Engine); err != nil {
+			return nil, verdict.NothingJudged(err)
+		}
+	}
 	dir, err := os.MkdirTemp("", "drill-")
 	if err != nil {
 		return nil, verdict.NothingJudged(err)

@@ -61,7 +61,7 @@ func (t *trial) openEvents(ctx context.Context, c *http.Client) (func() streamEn
 		URL: t.stream.URL, Header: t.stream.Header, Host: t.stream.Header.Get("Host"),
 	}
 	request.Header.Set("Accept", "text/event-stream")
-	response, err := c.Do(request.WithContext(ctx))
+	response, err := c.Do(request.WithContext(ctx)) //nolint:bodyclose // the reader closes it
 	if err != nil {
 		return nil, "no answer"
 	}
@@ -137,7 +137,7 @@ func judgeStream(r record) verdict.Check {
 	switch {
 	case t.heard.refusal != "":
 		return inconclusive(advice, "%s got: %s", t.stream, t.heard.refusal)
-	case t.heard.ended.Before(t.signalling):
+	case t.heard.ended.Before(t.earliest):
 		return inconclusive(advice, "the stream ended before the signal")
 	case t.killed && !control.killed:
 		return fail(cause, "the stream held it past %s", brief(t.limit))

@@ -92,6 +92,9 @@ func names(processes []proc.Info) string {
 	return strings.Join(all[:min(len(all), 5)], ", ")
 }
 
+// diedAsGoDoes reports the sign of a Go program that, as PID 1, can't die by its signal.
+func (t *trial) diedAsGoDoes() bool { return t.plan.Image != "" && t.exit.Code == 2 }
+
 func judgeExitCode(r record) verdict.Check {
 	t := r.trials[inFlight]
 	stop := t.server.about().stop
@@ -101,6 +104,9 @@ func judgeExitCode(r record) verdict.Check {
 			"it had to be killed after %s", brief(t.limit))
 	case t.exit.Code == 0, t.exit.Signal == stop, t.exit.Code == 128+int(stop):
 		return pass("%s", t.exit)
+	case t.diedAsGoDoes():
+		return warn("As PID 1, a Go program with no handler for the signal exits 2.",
+			"%s after %s", t.exit, t.signalName())
 	}
 	return warn("It treats an ordinary stop as an error (in Go, often http.ErrServerClosed), "+
 		"so a supervisor will report a crash.", "%s after %s", t.exit, t.signalName())

@@ -40,11 +40,12 @@ type trial struct {
 	usual        client.Result // the answer when there is no signal
 	lengthVaries bool
 
-	began                 time.Time
-	signalling, signalled time.Time // just before and after: an engine takes its time
-	interrupted           time.Time // by the last SIGINT
-	unsignalled           error     // why the signal could not be sent
-	signals               []timeline.Mark
+	began            time.Time
+	signalled        time.Time // our best guess, between earliest and latest
+	earliest, latest time.Time // just before the signal was sent, and just after
+	interrupted      time.Time // by the last SIGINT
+	unsignalled      error     // why the signal could not be sent
+	signals          []timeline.Mark
 	ending
 
 	mu      sync.Mutex
@@ -73,9 +74,9 @@ func (t *trial) play(ctx context.Context, s scenario) {
 // signal sends the signal that stops the program. Scenarios return soon after it, and leave
 // what goes on longer to t.clients, so that the time to SIGKILL is kept.
 func (t *trial) signal() {
-	t.signalling = time.Now()
-	err := t.sendSignal(t.server.about().stop)
-	t.signalled = time.Now()
+	t.earliest = time.Now()
+	at, err := t.sendSignal(t.server.about().stop)
+	t.signalled, t.latest = at, time.Now()
 	if err != nil && t.pause(moment) {
 		t.unsignalled = fmt.Errorf("it could not be signalled: %w", err)
 	} else if err != nil {
@@ -83,13 +84,15 @@ func (t *trial) signal() {
 	}
 }
 
-func (t *trial) sendSignal(sig syscall.Signal) error {
-	err := t.server.Signal(sig)
-	if err == nil {
-		t.signals = append(t.signals,
-			timeline.Mark{At: time.Now(), Label: proc.SignalName(sig), Rule: true})
+func (t *trial) sendSignal(sig syscall.Signal) (at time.Time, err error) {
+	at = time.Now() // not after: the program that it wakes may take our processor
+	if err = t.server.Signal(sig); t.plan.Image != "" {
+		at = time.Now() // an engine spends most of its time getting ready to send
 	}
-	return err
+	if err == nil {
+		t.signals = append(t.signals, timeline.Mark{At: at, Label: proc.SignalName(sig), Rule: true})
+	}
+	return at, err
 }
 
 // pause waits for d, or until the exit. It reports whether the program is still there.

@@ -49,7 +49,7 @@ func (r Report) WriteJUnit(w io.Writer, name string, strict bool) error {
 	suite := junitSuite{Name: name, Tests: len(r.Checks), Notes: strings.Join(r.Notes, "\n")}
 	for _, c := range r.Checks {
 		test := junitCase{Name: c.ID, Class: name, Evidence: string(c.Verdict) + ": " + c.Evidence}
-		message := &junitMessage{test.Evidence, c.Explanation()}
+		message := &junitMessage{test.Evidence, c.explanation()}
 		switch {
 		case c.Verdict == Fail, c.Verdict == Warn && strict:
 			test.Failure = message

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lastorders/internal/term"
+	"lastorders/internal/timeline"
 )
 
 // Text is the report for a terminal: Table, then Footer. Print it through term.Writer.
@@ -54,6 +55,18 @@ func (r Report) Footer() string {
 	return b.String() + strings.Join(totals, ", ") + "\n"
 }
 
+// Rows is the table for a timeline.Page.
+func (r Report) Rows() (rows []timeline.Row) {
+	tones := map[Verdict]timeline.Tone{
+		Pass: timeline.Good, Fail: timeline.Bad, Warn: timeline.Warn, Inconclusive: timeline.Warn,
+	}
+	for _, c := range r.Checks {
+		cells := []string{string(c.Verdict), c.ID, strings.TrimSpace(c.Evidence + "\n" + c.explanation())}
+		rows = append(rows, timeline.Row{Tone: tones[c.Verdict], Cells: cells})
+	}
+	return rows
+}
+
 func (v Verdict) styled() string {
 	switch v {
 	case Pass:
@@ -81,8 +94,8 @@ func (c Check) details() (details []detail) {
 	return details
 }
 
-// Explanation is the source, cause and lesson as plain lines, for a report with no columns.
-func (c Check) Explanation() string {
+// explanation is the source, cause and lesson as plain lines, for a report with no columns.
+func (c Check) explanation() string {
 	var lines []string
 	for _, d := range c.details() {
 		lines = append(lines, d.name+" "+d.text)

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"log"
 	"net"
@@ -39,10 +40,11 @@ func main() {
 	switch s.flaw {
 	case "no-handler":
 		stop()
+		s.signalled = draining
 	case "deaf":
 		s.signalled = draining
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:"+os.Getenv("PORT"))
+	listener, err := net.Listen("tcp", cmp.Or(os.Getenv("BIND"), "127.0.0.1")+":"+os.Getenv("PORT"))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -50,9 +52,6 @@ func main() {
 	web.SetKeepAlivesEnabled(s.flaw != "no-keep-alive")
 	go func() { _ = web.Serve(listener) }()
 	log.Print("listening <script>alert(1)</script> \x1b[2J")
-	if s.flaw == "no-handler" {
-		select {}
-	}
 
 	<-s.signalled.Done()
 	log.Print("stopping")
@@ -91,6 +90,9 @@ func (s *server) track(conn net.Conn, state http.ConnState) {
 }
 
 func (s *server) stop(deadline context.Context, web *http.Server) {
+	if s.flaw == "only-sleeps" {
+		return
+	}
 	if s.flaw == "waits-for-quiet" {
 		s.waitForQuiet()
 	}
