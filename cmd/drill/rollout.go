@@ -112,7 +112,7 @@ func (c *rolloutCmd) plan() (plan rollout.Plan, err error) {
 	case c.Watch == nil && !c.Yes && !term.IsTerminal(os.Stdin):
 		err = errors.New("there is no terminal to ask at: add --yes to restart, or use --watch")
 	default:
-		err = (&runCmd{HTML: c.HTML}).checkFiles()
+		err = checkWritable(c.HTML)
 	}
 	return plan, err
 }

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"lastorders/internal/audit/report"
@@ -37,6 +39,14 @@ type Climb struct {
 
 // Run runs rungs in turn, up to the first error. The last is left running, to be looked at.
 func (c Climb) Run(ctx context.Context, rungs []Rung) (results []Result, err error) {
+	lock, err := os.Open(filepath.Join(c.Root, kindConfig))
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		return nil, fmt.Errorf("another run seems to be using the cluster's one NodePort: %w", err)
+	}
 	for _, rung := range rungs {
 		fmt.Fprintf(c.Log, "%s: %s\n", rung.Name, rung.Change)
 		result, err := c.one(ctx, rung)
@@ -116,8 +126,8 @@ func (c Climb) deploy(ctx context.Context, target kubectl.Target, rung Rung) err
 	return nil
 }
 
-func (c Climb) roll(ctx context.Context, target kubectl.Target, rung Rung) (*rollout.Outcome, error) {
-	deployment, err := rollout.Find(ctx, target, "checkout")
+func (c Climb) roll(ctx context.Context, t kubectl.Target, rung Rung) (*rollout.Outcome, error) {
+	deployment, err := rollout.Find(ctx, t, "checkout")
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,9 @@ func (k Kind) Up(ctx context.Context) error {
 	}); err != nil {
 		return fmt.Errorf("%w\n%s", err, strings.Join(clusters, "\n"))
 	}
-	create := []string{"kind", "create", "cluster", "--name", cluster, "--config", kindConfig, "--wait", "3m"}
+	create := []string{
+		"kind", "create", "cluster", "--name", cluster, "--config", kindConfig, "--wait", "3m",
+	}
 	if slices.Contains(clusters, cluster) { // its context may have been lost since
 		create = []string{"kind", "export", "kubeconfig", "--name", cluster}
 	}
@@ -79,8 +81,8 @@ func (k Kind) loadPostgres(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	archive := filepath.Join(dir, "postgres.tar")
-	if k.run(ctx, "docker", "save", "--platform", "linux/"+runtime.GOARCH, "-o", archive, name) != nil {
+	archive, platform := filepath.Join(dir, "postgres.tar"), "linux/"+runtime.GOARCH
+	if k.run(ctx, "docker", "save", "--platform", platform, "-o", archive, name) != nil {
 		// Before 28, Docker has no such flag.
 		return k.run(ctx, "kind", "load", "docker-image", "--name", cluster, name)
 	}

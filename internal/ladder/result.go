@@ -31,6 +31,10 @@ func (r *Result) check(rung Rung) {
 	}
 }
 
+func (r Result) lost() int { return r.Rollout.Rolling.Lost }
+
+func (r Result) torn() int { return r.Audit.Counts[report.Torn] }
+
 // keptItsWord stops an empty database from passing for a consistent one.
 func (r Result) keptItsWord() bool {
 	control, rolling := r.Rollout.Control, r.Rollout.Rolling
@@ -55,7 +59,7 @@ func (r Result) Text() string {
 
 func (r Result) remarks() (text string) {
 	say := func(remark string) { text += term.Wrap(r.Rung+": ", remark) + "\n" }
-	if r.Rollout.Rolling.Lost == 0 {
+	if r.lost() == 0 {
 		switch r.Rung {
 		case "sigterm", "prestop", "shell-hook":
 			say("this run lost nothing, which doesn't prove it safe: " +
@@ -81,7 +85,7 @@ func Table(results []Result) string {
 		rolling := r.Rollout.Rolling
 		how := strings.Split(rolling.Kinds().String(), ", ")
 		fmt.Fprintf(&b, format, r.Rung, rollout.Count(rolling.Sent), rollout.Count(rolling.Lost),
-			how[0], rollout.Count(r.Audit.Counts[report.Torn]), r.exits())
+			how[0], rollout.Count(r.torn()), r.exits())
 		for _, more := range how[1:] {
 			fmt.Fprintf(&b, "%28s%s\n", "", more)
 		}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"lastorders/internal/audit/report"
 	"lastorders/internal/rollout"
 )
 
@@ -28,13 +27,15 @@ type claim struct {
 // Rungs lists the ladder from the bottom.
 func Rungs() []Rung {
 	var (
-		loses    = claim{"requests are lost", func(r Result) bool { return r.Rollout.Rolling.Lost > 0 }}
-		lossless = claim{"no request is lost", func(r Result) bool { return r.Rollout.Rolling.Lost == 0 }}
-		tears    = claim{"orders are torn", func(r Result) bool { return r.Audit.Counts[report.Torn] > 0 }}
+		loses    = claim{"requests are lost", func(r Result) bool { return r.lost() > 0 }}
+		lossless = claim{"no request is lost", func(r Result) bool { return r.lost() == 0 }}
+		tears    = claim{"orders are torn", func(r Result) bool { return r.torn() > 0 }}
 		whole    = claim{"every order is whole", func(r Result) bool { return r.Audit.Consistent }}
-		killed   = claim{"pods are killed", func(r Result) bool { return r.Rollout.Ended(rollout.Killed) > 0 }}
 		hook     = claim{"the hook fails", func(r Result) bool { return r.Rollout.FailedHooks() > 0 }}
-		clean    = claim{"every pod exits cleanly", func(r Result) bool {
+		killed   = claim{"pods are killed", func(r Result) bool {
+			return r.Rollout.Ended(rollout.Killed) > 0
+		}}
+		clean = claim{"every pod exits cleanly", func(r Result) bool {
 			return r.Rollout.Ended(rollout.Clean) == len(r.Rollout.Pods)
 		}}
 	)

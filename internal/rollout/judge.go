@@ -65,8 +65,8 @@ func (o *Outcome) checkRequests() verdict.Check {
 // would explain the rollout's.
 func (o *Outcome) likeControl() bool {
 	lost := float64(o.Control.Lost)
-	return lost > 0 &&
-		float64(o.Rolling.Lost)/float64(o.Rolling.Sent) <= (lost+3*math.Sqrt(lost))/float64(o.Control.Sent)
+	highest := (lost + 3*math.Sqrt(lost)) / float64(o.Control.Sent)
+	return lost > 0 && float64(o.Rolling.Lost)/float64(o.Rolling.Sent) <= highest
 }
 
 func (o *Outcome) likelyCause() string {

@@ -87,14 +87,8 @@ func (o *Outcome) WriteJSON(w io.Writer) error {
 
 // Page is the report for a browser.
 func (o *Outcome) Page() timeline.Page {
-	page := timeline.Page{Title: "drill rollout", Notes: o.Notes,
+	page := timeline.Page{Title: "drill rollout", Notes: o.Notes, Table: o.Rows(),
 		Timelines: []timeline.Timeline{o.timeline()}}
-	tones := map[verdict.Verdict]timeline.Tone{verdict.Pass: timeline.Good,
-		verdict.Fail: timeline.Bad, verdict.Warn: timeline.Warn, verdict.Inconclusive: timeline.Warn}
-	for _, c := range o.Checks {
-		page.Table = append(page.Table, timeline.Row{Tone: tones[c.Verdict], Cells: []string{
-			string(c.Verdict), c.ID, strings.TrimSpace(c.Evidence + "\n" + c.Explanation())}})
-	}
 	for _, pod := range o.Pods {
 		page.Table = append(page.Table, timeline.Row{Tone: pod.tone(),
 			Cells: []string{"pod", pod.Name, pod.String()}})

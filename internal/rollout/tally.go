@@ -41,7 +41,8 @@ func (t Tally) String() string {
 
 // Kinds adds up the two ways to connect.
 func (t Tally) Kinds() Kinds {
-	all := maps.Clone(t.Fresh)
+	all := Kinds{}
+	maps.Copy(all, t.Fresh)
 	for kind, n := range t.KeepAlive {
 		all[kind] += n
 	}
