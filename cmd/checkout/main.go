@@ -11,7 +11,8 @@ import (
 )
 
 type grammar struct {
-	cli.Version
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+
 	Serve serveCmd `cmd:"" help:"Take orders over HTTP."`
 	Audit auditCmd `cmd:"" help:"Judge every order by its rows."`
 	SQL   sqlCmd   `cmd:"" name:"sql" help:"Run one read-only query."`

@@ -10,6 +10,7 @@ import (
 
 // Course holds the commands that the demos do without, so that their first build is short.
 type Course struct {
+	Stage    stageCmd `cmd:"" help:"Serve the demo as a page, for a projector."`
 	Kafka    kafkaCmd `cmd:"" help:"Stop a Kafka consumer between its two commits."`
 	Workbook `embed:""`
 	Cluster  `embed:""`

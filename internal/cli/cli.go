@@ -15,7 +15,7 @@ var version = "dev"
 
 // Version is embedded in a grammar to give it --version.
 type Version struct {
-	Version kong.VersionFlag `help:"Print the version." env:"-"`
+	Version kong.VersionFlag `help:"Print the version."`
 }
 
 // Exit is an error that chooses the exit code. With no Err, nothing more is printed.

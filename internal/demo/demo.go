@@ -22,14 +22,6 @@ type Demo struct {
 	Keys   <-chan os.Signal
 }
 
-func about(mode string) string {
-	return map[string]string{
-		"naive":    "a commit for each step, and no signal handling",
-		"graceful": "a commit for each step, and an orderly stop",
-		"durable":  "one transaction, an outbox and idempotency keys",
-	}[mode]
-}
-
 // Run runs one demo.
 func (r Room) Run(ctx context.Context, d Demo) error {
 	service, lock, err := r.fresh(d.Mode, d.Mode)
@@ -37,7 +29,7 @@ func (r Room) Run(ctx context.Context, d Demo) error {
 		return err
 	}
 	defer lock.Close()
-	r.title(d.Mode, about(d.Mode))
+	r.title(d.Mode, rig.About(d.Mode))
 
 	n := &narrator{out: r.Out}
 	t := scripted(service, d.Pace, d.After, d.Signal)
@@ -45,7 +37,7 @@ func (r Room) Run(ctx context.Context, d Demo) error {
 		n.prompt = "Press Ctrl-C now, or whenever you like."
 		t.cue, t.shop = nil, keepBuying
 		if d.Mode != "durable" {
-			t.service = service.Paced(d.Pace, 0)
+			t.service = t.service.With("--reply-delay", "0s") // that pause is a harmless moment
 		}
 	}
 	t.keys, t.started, t.watch = d.Keys, n.started, n.watch

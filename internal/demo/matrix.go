@@ -35,9 +35,7 @@ type Cell struct {
 func aim(
 	ctx context.Context, service rig.Config, pace time.Duration, after string, sig syscall.Signal,
 ) (outcome, error) {
-	if service.Mode == "durable" {
-		after = lastOfCommit(after)
-	}
+	after = lastOfCommit(service.Mode, after)
 	want := rig.Steps()[:slices.Index(rig.Steps(), after)+1]
 	for tries := 1; ; tries, pace = tries+1, 2*pace {
 		if err := service.Wipe(); err != nil {

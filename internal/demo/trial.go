@@ -100,12 +100,9 @@ func (t trial) follow(s *rig.Shop, o *outcome, noteStop func()) {
 
 // scripted is one order, and a signal as soon as the given step is done.
 func scripted(service rig.Config, pace time.Duration, after string, sig syscall.Signal) trial {
-	reply := pace
-	if service.Mode == "durable" { // whose reply doesn't wait for the notifications
-		after, reply = lastOfCommit(after), 3*pace
-	}
+	after = lastOfCommit(service.Mode, after)
 	return trial{
-		service: service.Paced(pace, reply),
+		service: service.Paced(pace),
 		signal:  sig,
 		cue:     func(e rig.Event) bool { return e.Name == "step" && e.Step == after },
 		shop: func(ctx context.Context, s *rig.Shop, _ <-chan struct{}) []rig.Purchase {
@@ -116,9 +113,9 @@ func scripted(service rig.Config, pace time.Duration, after string, sig syscall.
 	}
 }
 
-// lastOfCommit is the step at which durable's commit of the given step is done.
-func lastOfCommit(step string) string {
-	if step == "save" {
+// lastOfCommit is the step at which the commit of the given step is done.
+func lastOfCommit(mode, step string) string {
+	if mode == "durable" && step == "save" {
 		return "stock"
 	}
 	return step

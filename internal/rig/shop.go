@@ -15,6 +15,15 @@ import (
 // Modes lists the service's modes, from the worst to the best.
 func Modes() []string { return []string{"naive", "graceful", "durable"} }
 
+// About says what a mode does.
+func About(mode string) string {
+	return map[string]string{
+		"naive":    "a commit for each step, no signal handling",
+		"graceful": "a commit for each step, an orderly stop",
+		"durable":  "one commit, an outbox, idempotency keys",
+	}[mode]
+}
+
 // Steps lists the steps of a checkout, in order.
 func Steps() []string { return []string{"save", "stock", "seller", "customer"} }
 
@@ -42,8 +51,12 @@ type Config struct {
 }
 
 // Paced adds the flags for a checkout that spends its time between save and customer,
-// where a stop does harm, and waits for reply before it answers.
-func (c Config) Paced(step, reply time.Duration) Config {
+// where a stop does harm, and pauses again before it answers.
+func (c Config) Paced(step time.Duration) Config {
+	reply := step
+	if c.Mode == "durable" { // whose reply would otherwise overtake the notifications
+		reply = 3 * step
+	}
 	return c.With("--step-delay", step.String(), "--save-delay", "0s",
 		"--reply-delay", reply.String(), "--timeout", Timeout(step).String())
 }

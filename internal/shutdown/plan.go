@@ -33,7 +33,7 @@ type Plan struct {
 	// ones were, and also the time that it gets to return once it is cancelled.
 	Slack time.Duration
 
-	// Report hears of each phase as it ends.
+	// Report, if set, hears of each phase as it ends.
 	Report func(phase string, took time.Duration, err error)
 }
 
@@ -45,7 +45,9 @@ func (p Plan) Run(phases ...Phase) error {
 		heldBack := time.Duration(len(phases)-1-i) * 2 * p.Slack
 		began := time.Now()
 		err := p.run(phase, p.Deadline.Add(-heldBack))
-		p.Report(phase.Name, time.Since(began), err)
+		if p.Report != nil {
+			p.Report(phase.Name, time.Since(began), err)
+		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", phase.Name, err))
 		}

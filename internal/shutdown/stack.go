@@ -24,6 +24,5 @@ func (s *Stack) Close(ctx context.Context) error {
 	return Plan{
 		Deadline: deadline,
 		Slack:    time.Until(deadline) / time.Duration(4*len(s.closers)+1),
-		Report:   func(string, time.Duration, error) {},
 	}.Run(s.closers...)
 }

@@ -140,7 +140,7 @@ func TestGracefulLosesNothingToSIGTERM(t *testing.T) {
 func TestTheAuditFindsWhatSIGKILLDoesToNaive(t *testing.T) {
 	c, config := newCrowd(t, 16, false), rigtest.Config(t, "naive", dbtest.SQLite(t))
 	for range 5 {
-		c.storm(config.Paced(20*time.Millisecond, 0), "save", "KILL", "killed by SIGKILL")
+		c.storm(config.Paced(20*time.Millisecond), "save", "KILL", "killed by SIGKILL")
 	}
 	unfinished := dbtest.Number(t, dbtest.Open(t, config.DB), `SELECT count(*) FROM orders
 		WHERE id NOT IN (SELECT order_id FROM deliveries WHERE recipient = 'customer')`)
