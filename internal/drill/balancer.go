@@ -19,6 +19,7 @@ func playLate(t *trial) {
 	t.signal()
 	last := t.signalled.Add(t.plan.Lag - min(moment, t.plan.Lag/2))
 	t.clients.Go(func() {
+		t.pause(min(moment, t.plan.Lag/4)) // or it might take the first for a request in flight
 		for t.pause(pollEvery) && time.Until(last) > 0 && t.send(newConnections, t.work).OK() {
 		}
 	})

@@ -31,7 +31,6 @@ type drill struct {
 	plan     Plan
 	dir      string
 	progress func(string)
-	ports    sync.Map // given out already
 	record
 }
 
@@ -136,17 +135,4 @@ func (d *drill) playTogether(ctx context.Context, todo []scenario) error {
 	}
 	group.Wait()
 	return nil
-}
-
-// port returns the one that --url names, or else one that no other trial has had.
-func (d *drill) port() (int, error) {
-	if port := d.plan.fixedPort(); port != 0 {
-		return port, nil
-	}
-	for {
-		port, err := proc.FreePort()
-		if _, taken := d.ports.LoadOrStore(port, true); err != nil || !taken {
-			return port, err
-		}
-	}
 }

@@ -55,8 +55,10 @@ func (d *drill) start(ctx context.Context, patience time.Duration) (*trial, erro
 
 func (d *drill) prepare() (t *trial, err error) {
 	t = &trial{results: map[lane][]client.Result{}}
-	if t.port, err = d.port(); err != nil {
-		return nil, err
+	if t.port = d.plan.fixedPort(); t.port == 0 {
+		if t.port, err = proc.FreePort(); err != nil {
+			return nil, err
+		}
 	}
 	if t.dir, err = os.MkdirTemp(d.dir, ""); err != nil {
 		return nil, err

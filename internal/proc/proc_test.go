@@ -118,6 +118,17 @@ func TestTheGroupDiesWithItsSupervisor(t *testing.T) {
 	}
 }
 
+func TestNoPortIsGivenOutTwice(t *testing.T) {
+	given := map[int]bool{}
+	for range 500 {
+		port, err := FreePort()
+		if err != nil || given[port] {
+			t.Fatalf("port %d, after %d: %v", port, len(given), err)
+		}
+		given[port] = true
+	}
+}
+
 func TestSignalNamesReadBack(t *testing.T) {
 	for sig, name := range signalNames() {
 		for _, text := range []string{SignalName(sig), strings.ToLower(name), strconv.Itoa(int(sig))} {
