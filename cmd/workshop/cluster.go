@@ -13,6 +13,7 @@ import (
 	"lastorders/internal/cli"
 	"lastorders/internal/kubectl"
 	"lastorders/internal/ladder"
+	"lastorders/internal/rollout"
 	"lastorders/internal/term"
 )
 
@@ -72,6 +73,7 @@ func (*kindDownCmd) Run() error {
 type climbFlags struct {
 	kubeContext
 	Restarts int  `default:"2" help:"How many times to restart each rung."`
+	Rate     int  `placeholder:"N" help:"Requests a second (each rung has its own)."`
 	JSON     bool `name:"json" help:"Print the runs as JSON."`
 }
 
@@ -100,11 +102,16 @@ func (c climbFlags) climb(names []string, text func([]ladder.Result) string) err
 	if c.Restarts < 1 || c.Restarts > 100 {
 		err = errors.New("--restarts must be from 1 to 100")
 	}
+	if c.Rate < 0 || c.Rate > rollout.MaxRate {
+		err = fmt.Errorf("--rate must be from 1 to %d", rollout.MaxRate)
+	}
 	if err = errors.Join(err, ladder.Need("kubectl")); err != nil {
 		return cli.Exit{Code: 2, Err: err}
 	}
 	return onCluster(func(ctx context.Context, kind ladder.Kind) error {
-		climb := ladder.Climb{Root: kind.Root, Context: c.Context, Restarts: c.Restarts, Log: os.Stderr}
+		climb := ladder.Climb{
+			Root: kind.Root, Context: c.Context, Restarts: c.Restarts, Rate: c.Rate, Log: os.Stderr,
+		}
 		results, err := climb.Run(ctx, rungs)
 		if c.JSON {
 			err = errors.Join(err, json.NewEncoder(os.Stdout).Encode(results))

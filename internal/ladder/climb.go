@@ -34,6 +34,7 @@ type Climb struct {
 	Root     string // of the source tree
 	Context  string
 	Restarts int
+	Rate     int       // requests a second; each rung's own, if 0
 	Log      io.Writer // for progress
 }
 
@@ -139,8 +140,8 @@ func (c Climb) roll(ctx context.Context, t kubectl.Target, rung Rung) (*rollout.
 		return nil, err
 	}
 	return rollout.Run(ctx, rollout.Plan{
-		Deployment: deployment, Request: request, Rate: rung.rate, Restarts: c.Restarts,
-		Quiet: 5 * time.Second, Timeout: 15 * time.Second, Progress: c.progress,
+		Deployment: deployment, Request: request, Rate: cmp.Or(c.Rate, rung.rate),
+		Restarts: c.Restarts, Quiet: 5 * time.Second, Timeout: 15 * time.Second, Progress: c.progress,
 	})
 }
 

@@ -66,8 +66,8 @@ func (r Result) remarks() (text string) {
 				"its fault is a race, and more restarts may show it.")
 		}
 	}
-	if lost := r.Rollout.Control.Lost; lost > 0 {
-		say(fmt.Sprintf("%d requests were lost with no rollout, so this machine may be too busy.", lost))
+	if o := r.Rollout; o.Control.Lost+o.Backlog+o.Unsent > 0 {
+		say("this machine couldn't keep up with the load; `bin/workshop kind` takes a lower --rate.")
 	}
 	for _, unmet := range r.Unmet {
 		say(term.Bad("expected, but not shown: ") + unmet + ".")

@@ -39,8 +39,9 @@ func Rungs() []Rung {
 			return r.Rollout.Ended(rollout.Clean) == len(r.Rollout.Pods)
 		}}
 	)
-	// The pods take turns to write one SQLite file, and flat out they would starve each other.
-	const brisk, gentle = 500, 50
+	// Requests a second, kept low enough for a busy laptop. Every order updates the same row,
+	// so on PostgreSQL they queue for its lock, through several round trips and a sync.
+	const brisk, steady, gentle = 500, 100, 50
 	return []Rung{
 		{"naive", "no signal handling", brisk, []claim{loses, tears}},
 		{"sigterm", "naive, in graceful mode", brisk, []claim{whole, clean}},
@@ -50,7 +51,7 @@ func Rungs() []Rung {
 		{"slow", "graceful, with checkouts that take seconds", gentle, []claim{lossless, whole, clean}},
 		{"short-grace", "slow, with too short a grace period", gentle, []claim{killed, tears}},
 		{"durable", "short-grace, in durable mode", gentle, []claim{killed, whole}},
-		{"postgres", "the base, on PostgreSQL", brisk, []claim{lossless, whole, clean}},
+		{"postgres", "the base, on PostgreSQL", steady, []claim{lossless, whole, clean}},
 	}
 }
 

@@ -39,7 +39,11 @@ func (o *Outcome) checkControl() verdict.Check {
 	}
 	if o.Control.Sent == 0 {
 		check.Verdict, check.Cause = verdict.Inconclusive, "wait for the quiet spell to end"
-	} else if o.Control.Lost > 0 {
+	}
+	if o.Backlog > 0 {
+		check.Evidence += fmt.Sprintf(", and %s more were still waiting", Count(o.Backlog))
+	}
+	if o.Control.Lost > 0 || o.Backlog > 0 {
 		check.Verdict = verdict.Warn
 		check.Cause = "the service or the network can't carry this load; try a lower --rate"
 	}
@@ -55,11 +59,16 @@ func (o *Outcome) checkRequests() verdict.Check {
 	case o.likeControl():
 		check.Verdict = verdict.Inconclusive
 		check.Cause = "about as many are lost with no rollout: lower --rate until none are"
+	case o.overloaded() && o.Rolling.Kinds()[string(client.Timeout)] == o.Rolling.Lost:
+		check.Verdict = verdict.Inconclusive
+		check.Cause = "a service that can't keep up times out, rollout or not: lower --rate"
 	default:
 		check.Verdict, check.Cause, check.Lesson = verdict.Fail, o.likelyCause(), lesson
 	}
 	return check
 }
+
+func (o *Outcome) overloaded() bool { return o.Backlog > 0 || o.Unsent > 0 }
 
 // likeControl reports whether the control's rate of loss, allowing three standard deviations,
 // would explain the rollout's.

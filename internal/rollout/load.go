@@ -33,10 +33,26 @@ type load struct {
 	requests sync.WaitGroup
 }
 
+func newLoad(plan Plan, record func(fresh bool, result client.Result)) *load {
+	return &load{
+		request: plan.Request, rate: plan.Rate, timeout: plan.Timeout, record: record,
+		idle: make(chan *client.Client, maxInFlight), inFlight: make(chan struct{}, maxInFlight),
+	}
+}
+
+// backlog returns how many requests are waiting, if the service is clearly not keeping up
+// with a load that it answers in the usual time when idle. Otherwise it returns 0.
+func (l *load) backlog(usual time.Duration) int {
+	expected := float64(l.rate) * (2*usual + time.Second).Seconds()
+	if waiting := len(l.inFlight); float64(waiting) > expected || waiting == maxInFlight {
+		return waiting
+	}
+	return 0
+}
+
 // run sends until stop is closed, and then waits for the answers. It returns how many
 // requests it had no room to send.
 func (l *load) run(ctx context.Context, stop <-chan struct{}) (unsent int) {
-	l.idle, l.inFlight = make(chan *client.Client, maxInFlight), make(chan struct{}, maxInFlight)
 	defer l.hangUp()
 	ticker := time.NewTicker(time.Second / volleysPerSecond)
 	defer ticker.Stop()

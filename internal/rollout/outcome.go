@@ -19,6 +19,7 @@ type Outcome struct {
 	Title    string      `json:"title"`
 	Control  Tally       `json:"control"`
 	Rolling  Tally       `json:"rollout"`
+	Backlog  int         `json:"backlog"` // unanswered at the control's end, if that was far too many
 	Unsent   int         `json:"unsent"`
 	Restarts []time.Time `json:"restarts,omitempty"`
 	Pods     []Pod       `json:"pods"` // those that were deleted

@@ -74,7 +74,7 @@ func (r *run) underLoad(ctx context.Context, usual time.Duration) error {
 	stop := make(chan struct{})
 	defer loading.Wait()
 	defer close(stop)
-	l := load{request: r.Request, rate: r.Rate, timeout: r.Timeout, record: r.record}
+	l := newLoad(r.Plan, r.record)
 	loading.Go(func() { r.outcome.Unsent = l.run(ctx, stop) })
 
 	r.Progress(fmt.Sprintf("A quiet spell, at %d requests a second", r.Rate))
@@ -82,8 +82,12 @@ func (r *run) underLoad(ctx context.Context, usual time.Duration) error {
 	if err := sleep(ctx, usual+r.Quiet); err != nil {
 		return err
 	}
+	r.outcome.Backlog = l.backlog(usual)
+	if control, _ := r.recorder.tallies(); 2*control.Lost > control.Sent {
+		return fmt.Errorf("stopped after the quiet spell, as %s; try a lower --rate", control)
+	}
+	r.rolling.Store(true)
 	if r.Watch > 0 {
-		r.rolling.Store(true)
 		r.Progress(fmt.Sprintf("Deploy now: watching for %s", r.Watch))
 		return sleep(ctx, r.Watch)
 	}
@@ -96,10 +100,6 @@ func (r *run) record(fresh bool, result client.Result) {
 }
 
 func (r *run) restart(ctx context.Context) error {
-	if control, _ := r.recorder.tallies(); 2*control.Lost > control.Sent {
-		return fmt.Errorf("nothing was restarted, because %s; try a lower --rate", control)
-	}
-	r.rolling.Store(true)
 	for i := range r.Restarts {
 		r.Progress(fmt.Sprintf("Restart %d of %d", i+1, r.Restarts))
 		old := r.pods.snapshot()

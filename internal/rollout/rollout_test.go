@@ -120,6 +120,21 @@ func TestLossesAreWeighedAgainstTheControl(t *testing.T) {
 	})
 }
 
+func TestTimeoutsOfAnOverloadedServiceAreNotBlamedOnTheRollout(t *testing.T) {
+	l := newLoad(Plan{Rate: 100}, nil)
+	for range 300 {
+		l.inFlight <- struct{}{}
+	}
+	if slow := l.backlog(3 * time.Second); slow != 0 {
+		t.Errorf("a backlog of %d, where answers are only slow", slow)
+	}
+	o := Outcome{Backlog: l.backlog(time.Millisecond), Control: Tally{Sent: 200},
+		Rolling: Tally{Sent: 900, Lost: 9, Fresh: Kinds{"timeout": 9}}}
+	if o.checkControl().Verdict != verdict.Warn || o.checkRequests().Verdict != verdict.Inconclusive {
+		t.Error(o.checkControl(), o.checkRequests())
+	}
+}
+
 func TestReachIsMeasuredFromEachPodsOwnDeletion(t *testing.T) {
 	at := func(ms int64) time.Time { return time.UnixMilli(ms) }
 	w := newWatcher(Deployment{Name: "web"})
