@@ -28,7 +28,9 @@ func TestAHookIsTimedByParsingIt(t *testing.T) {
 		"sleep 5; nginx -s quit":               "at least 5s",
 		"while pgrep nginx; do sleep 1; done":  "unknown",
 		"sleep 2; if [ -f /x ]; then exit; fi": "at least 2s",
-		"sleep infinity":                       "endless",
+		"a=1;" + strings.Repeat("a=$a$a;", 40) + "sleep $a {1..9999}{1..9999}": "unknown",
+
+		"sleep infinity": "endless",
 	} {
 		text := pod(execHook("sh", "-ec", script) + ", env: [{name: WAIT, value: '12'}]")
 		if got := judge(t, text)[0].PreStop.String(); got != want {

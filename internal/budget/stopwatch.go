@@ -92,12 +92,11 @@ func (s *stopwatch) call(call *syntax.CallExpr) Length {
 
 func (s *stopwatch) assign(config *expand.Config, assigns []*syntax.Assign) Length {
 	for _, assign := range assigns {
-		value, err := expand.Literal(config, assign.Value)
-		if err != nil || !s.knows(assign) || s.vars == nil {
+		if !s.knows(assign) || assign.Append || s.vars == nil {
 			delete(s.vars, assign.Name.Value)
 			return Length{}
 		}
-		s.vars[assign.Name.Value] = value
+		s.vars[assign.Name.Value], _ = expand.Literal(config, assign.Value) // "" is unknown
 	}
 	return Length{Exact: true}
 }
@@ -108,8 +107,12 @@ func (s *stopwatch) knows(node syntax.Node) bool {
 		switch part := part.(type) {
 		case *syntax.CmdSubst, *syntax.ProcSubst, *syntax.ArithmExp:
 			return false
-		case *syntax.ParamExp:
-			if part.Param == nil || s.vars[part.Param.Value] == "" {
+		case *syntax.Lit: // braces expand in bash, and not in sh
+			if strings.Contains(part.Value, "{") {
+				return false
+			}
+		case *syntax.ParamExp: // the limit stops a=$a$a from doubling without end
+			if part.Param == nil || s.vars[part.Param.Value] == "" || len(s.vars[part.Param.Value]) > 64 {
 				return false
 			}
 		}

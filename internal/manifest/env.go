@@ -1,6 +1,11 @@
 package manifest
 
-import "regexp"
+import (
+	"cmp"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+)
 
 type envVar struct {
 	Name, Value string
@@ -16,7 +21,19 @@ type envSource struct {
 
 type configMap struct {
 	Object `yaml:",inline"`
-	Data   map[string]string
+	Data   settings
+}
+
+type settings map[string]string
+
+// UnmarshalYAML spares a big ConfigMap the library's search for repeated keys, which
+// compares every pair.
+func (s *settings) UnmarshalYAML(node *yaml.Node) error {
+	*s = settings{}
+	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+		(*s)[node.Content[i].Value] = cmp.Or(node.Content[i+1].Alias, node.Content[i+1]).Value
+	}
+	return nil
 }
 
 type configMapID struct{ namespace, name string }
@@ -44,7 +61,7 @@ func (s *Set) resolve(namespace string, c *Container) {
 var reference = regexp.MustCompile(`\$\$|\$\([^()]+\)`)
 
 // maxValue stops variables that are made of one another from doubling without end.
-const maxValue = 4 << 10
+const maxValue = 256
 
 // Expand fills in $(NAME), as Kubernetes does in a command, its arguments and env.
 func (c Container) Expand(text string) string {
