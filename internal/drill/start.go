@@ -143,6 +143,9 @@ func (t *trial) learnUsual(ctx context.Context) error {
 		return nil
 	}
 	problem := fmt.Sprintf("with no signal sent, %s got: %s", t.work, t.usual)
+	if t.usual.Failure == client.Unreachable {
+		problem += fmt.Sprintf(" (%v)", t.usual.Err)
+	}
 	if t.usual.Answered() {
 		problem += fmt.Sprintf(". Check the request; add --expect %d if that is right, or "+
 			"--ready if it is still starting", t.usual.Status)

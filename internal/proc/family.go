@@ -106,6 +106,9 @@ func Adopt() (sweep func() []Info) {
 	return func() []Info {
 		strays := ours()
 		killAll(ours)
+		for pid := 1; pid > 0; { // the adopted stay as zombies until their new parent asks
+			pid, _ = syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
+		}
 		return strays
 	}
 }
