@@ -5,9 +5,12 @@ MODE    ?= graceful
 RUNG    ?= graceful
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS  = -ldflags '-X lastorders/internal/cli.version=$(VERSION)'
+BINDIR   = $(if $(filter ~%,$(firstword $(PREFIX))),$(subst ~,$(HOME),$(PREFIX)),$(PREFIX))/bin
+STAMP    = -ldflags '-X lastorders/internal/cli.version=$(VERSION)'
 KIND     = $(call given,CONTEXT,--context)
 
+PROGRAMS = ./cmd/checkout ./cmd/drill ./cmd/workshop
+ARCHIVE  = lastorders-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 given    = $(if $($(1)),$(2) '$($(1))')
 
 .PHONY: help demo naive graceful durable matrix kafka stage build build-demo bench soak
@@ -52,7 +55,7 @@ kind-down: build ## delete the kind cluster
 
 ## Work on it
 build: ## build checkout, drill and workshop into bin/
-	@sh internal/build/build.sh bin $(LDFLAGS) ./cmd/checkout ./cmd/drill ./cmd/workshop
+	@sh internal/build/build.sh bin $(STAMP) $(PROGRAMS)
 # The demos need no PostgreSQL, Kafka or mail, and SQLite compiles sooner unoptimised.
 build-demo:
 	@CGO_CFLAGS=-O0 sh internal/build/build.sh bin/demo -tags demo ./cmd/checkout ./cmd/workshop
@@ -60,3 +63,20 @@ test: ## run every test, with the race detector
 	@mkdir -p bin && : >bin/skipped
 	go test -race -count=1 -p 2 -timeout 30m ./...
 	@sort bin/skipped | uniq -c
+soak: ## stop the service 1,000 times under load, and check every order
+	go test -count=1 -timeout 2h -v ./internal/soak -stops 1000
+bench: build ## measure each figure beside its baseline: ONLY=sqlite
+	@go build -o bin/bench/ ./internal/bench/...
+	@exec bin/bench/bench $(call given,ONLY,-only)
+pictures: build build-demo ## remake the README's pictures from real runs (needs Chromium)
+	go test -count=1 ./cmd/workshop -run TalkInChromium -shots "$$PWD/bin"
+	cp bin/sigkill.png docs/stage.png
+	go run ./internal/build/film >bin/demo.svg && mv bin/demo.svg docs/demo.svg
+
+## Take it with you
+install: build ## copy the three programs to PREFIX/bin (~/.local/bin)
+	mkdir -p "$(BINDIR)"
+	install bin/checkout bin/drill bin/workshop "$(BINDIR)"
+dist: ## pack the three programs into dist/, with checksums
+	@sh internal/build/build.sh dist/$(ARCHIVE) -trimpath $(STAMP) $(PROGRAMS)
+	@sh internal/build/pack.sh $(ARCHIVE)

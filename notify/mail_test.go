@@ -76,7 +76,8 @@ func TestARepeatHasTheSameIDAndSurvivesAHangUp(t *testing.T) {
 		got = append(got, fmt.Sprint(letter.To, letter.Header.Get("Message-ID")))
 	}
 	again := " [ada@example.com]<order-7.customer.1234@example.com>"
-	if want := "[s@example.com]<order-7.seller.1234@example.com>" + again + again; strings.Join(got, " ") != want {
+	want := "[s@example.com]<order-7.seller.1234@example.com>" + again + again
+	if strings.Join(got, " ") != want {
 		t.Errorf("got %v", got)
 	}
 	dbtest.Want(t, m.Inbox.DB, 3, "SELECT count(*) FROM deliveries")

@@ -22,7 +22,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type checkout func(context.Context, Order) (Order, error)
 
-func durable(d *db.DB) checkout { return Durable{DB: d, Log: slog.New(slog.DiscardHandler)}.Checkout }
+func durable(d *db.DB) checkout {
+	return Durable{DB: d, Log: slog.New(slog.DiscardHandler)}.Checkout
+}
 
 func stepwise(d *db.DB) checkout {
 	log := slog.New(slog.DiscardHandler)
@@ -46,7 +48,8 @@ func rush(t *testing.T, name string, way func(*db.DB) checkout, all []Order) (*d
 }
 
 func bothWays(t *testing.T, test func(*testing.T, string, func(*db.DB) checkout)) {
-	for label, way := range map[string]func(*db.DB) checkout{"stepwise": stepwise, "durable": durable} {
+	for label, way := range map[string]func(*db.DB) checkout{"stepwise": stepwise,
+		"durable": durable} {
 		t.Run(label, func(t *testing.T) {
 			dbtest.Each(t, func(t *testing.T, name string) { test(t, name, way) })
 		})

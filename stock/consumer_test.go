@@ -22,6 +22,8 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+type adder = func(db.Tx, Restock) error
+
 type warehouse struct {
 	*testing.T
 	topic *broker.Topic
@@ -38,7 +40,7 @@ func open(t *testing.T, name string) warehouse {
 }
 
 // consume starts a replica, and returns what stops it.
-func (w warehouse) consume(add func(db.Tx, Restock) error, delay time.Duration) func(context.Context) error {
+func (w warehouse) consume(add adder, delay time.Duration) func(context.Context) error {
 	log := slog.New(slog.DiscardHandler)
 	kafka, err := Group{w.topic.Brokers, w.topic.Name, "g", 6 * time.Second}.Join(log)
 	if err != nil {
@@ -66,7 +68,7 @@ func (w warehouse) await(id string) {
 }
 
 // settle runs another replica until all that partition 0 holds has come, or come again.
-func (w warehouse) settle(add func(db.Tx, Restock) error, wantMugs int) {
+func (w warehouse) settle(add adder, wantMugs int) {
 	w.Helper()
 	w.publish(0, broker.Message("last", "teapot", 1))
 	stop := w.consume(add, 0)
@@ -89,7 +91,7 @@ func TestAStopCommitsTheMessageInHand(t *testing.T) {
 }
 
 func TestAPassedDeadlineNamesTheRestockWhichCountsOnceOnlyWithItsID(t *testing.T) {
-	for mugs, add := range map[int]func(db.Tx, Restock) error{120: Add, 110: AddOnce} {
+	for mugs, add := range map[int]adder{120: Add, 110: AddOnce} {
 		dbtest.Each(t, func(t *testing.T, name string) {
 			w := open(t, name)
 			w.publish(0, broker.Message("a", "mug", 10))
@@ -162,8 +164,10 @@ func TestTwoReplicasRebalanceWithoutLosingOrRepeating(t *testing.T) {
 func TestMessagesFromAnotherClient(t *testing.T) {
 	kcat := testbin.Need(t, "kcat")
 	w := open(t, dbtest.SQLite(t))
-	send := exec.Command(kcat, "-P", "-b", w.topic.Brokers[0], "-t", w.topic.Name, "-p", "0", "-z", "gzip")
-	send.Stdin = strings.NewReader(broker.Message("a", "mug", 4) + "\n" + broker.Message("b", "mug", 5))
+	send := exec.Command(kcat, "-P", "-b", w.topic.Brokers[0], "-t", w.topic.Name, "-p", "0", "-z",
+		"gzip")
+	send.Stdin = strings.NewReader(broker.Message("a", "mug", 4) + "\n" + broker.Message("b", "mug",
+		5))
 	if out, err := send.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

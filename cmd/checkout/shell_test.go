@@ -62,7 +62,8 @@ func TestTheDrainOutlivesTee(t *testing.T) {
 }
 
 func TestUnderNohupAHangUpIsNoStop(t *testing.T) {
-	cmd, log, next := piped(t, rigtest.Config(t, "durable", dbtest.SQLite(t)), testbin.Need(t, "nohup"))
+	cmd, log, next := piped(t, rigtest.Config(t, "durable", dbtest.SQLite(t)),
+		testbin.Need(t, "nohup"))
 	defer log.Close()
 	next()
 	_ = cmd.Process.Signal(syscall.SIGHUP)

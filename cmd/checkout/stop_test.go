@@ -152,7 +152,8 @@ func TestSIGUSR1OnlyMakesItUnready(t *testing.T) {
 	s := rigtest.Start(t, rigtest.Config(t, "durable", dbtest.SQLite(t)))
 	s.Send("USR1")
 	s.Await("toggled")
-	if got := probe(t, s, "/ready"); got != "503 close=true" || !s.Buy(t.Context(), 1, "mug").Placed() {
+	got := probe(t, s, "/ready")
+	if got != "503 close=true" || !s.Buy(t.Context(), 1, "mug").Placed() {
 		t.Errorf("got %s", got)
 	}
 	s.Stop("TERM", "exit 0")

@@ -40,7 +40,7 @@ func (t target) signal() (syscall.Signal, error) {
 
 type demoCmd struct {
 	target
-	After string        `placeholder:"STEP" help:"Send the signal after save, stock, seller or customer."`
+	After string        `placeholder:"STEP" help:"Signal after save, stock, seller or customer."`
 	Pace  time.Duration `default:"1s" help:"The pause between steps."`
 }
 
@@ -105,7 +105,9 @@ func unattended(run func(context.Context, demo.Room) error) error {
 	return err
 }
 
-func stopSignals() []os.Signal { return []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} }
+func stopSignals() []os.Signal {
+	return []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
+}
 
 func newRoom() (demo.Room, error) {
 	// If whoever reads our output has gone, we still have a service to see out.

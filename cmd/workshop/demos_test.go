@@ -33,7 +33,9 @@ func typeMake(t *testing.T, tree string, args ...string) *screen {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stuck := time.AfterFunc(10*time.Minute, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
+	stuck := time.AfterFunc(10*time.Minute, func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	})
 	t.Cleanup(func() {
 		terminal.Close()
 		_ = cmd.Wait()

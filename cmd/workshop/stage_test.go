@@ -95,21 +95,24 @@ func (b tab) sees(selectors ...string) {
 func (b tab) says(selector, text string) {
 	b.Helper()
 	testbin.Await(b, selector+" says "+text, func() bool {
-		return strings.Contains(b.read(fmt.Sprintf("document.querySelector(%q)?.innerText", selector)), text)
+		shown := b.read(fmt.Sprintf("document.querySelector(%q)?.innerText", selector))
+		return strings.Contains(shown, text)
 	})
 }
 
 // fits checks that nothing is cut off, and takes a screenshot if asked to.
 func (b tab) fits(name string) {
 	b.Helper()
-	if cut := b.read(`[...document.querySelectorAll("html, section, button, .verdict, .told, header p")]
+	const boxes = "html, section, button, .verdict, .told, header p"
+	if cut := b.read(`[...document.querySelectorAll("` + boxes + `")]
 		.filter(e => e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 1)
 		.map(e => e.tagName + ":" + e.innerText.slice(0, 20))`); cut != "" {
 		b.Errorf("%s: cut off: %s", name, cut)
 	}
 	if *shots != "" {
 		png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-		if err = errors.Join(err, os.WriteFile(filepath.Join(*shots, name+".png"), png, 0o644)); err != nil {
+		err = errors.Join(err, os.WriteFile(filepath.Join(*shots, name+".png"), png, 0o644))
+		if err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -202,7 +205,8 @@ func TestTheStageAnswersOnlyItsOwnPage(t *testing.T) {
 			t.Errorf("%+v: got %d", c, response.StatusCode)
 		}
 	}
-	out, err := exec.Command(testbin.Build(t, "cmd/workshop"), "stage", "--addr", ":0").CombinedOutput()
+	out, err := exec.Command(testbin.Build(t, "cmd/workshop"), "stage", "--addr",
+		":0").CombinedOutput()
 	if err == nil || !strings.Contains(string(out), "must be on loopback") {
 		t.Errorf("%v: %s", err, out)
 	}

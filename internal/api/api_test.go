@@ -25,7 +25,8 @@ func shop(t *testing.T, name string) Shop {
 }
 
 func call(h http.Handler, method, path, body, key string) *httptest.ResponseRecorder {
-	request, response := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
+	request := httptest.NewRequest(method, path, strings.NewReader(body))
+	response := httptest.NewRecorder()
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded") // as curl -d says
 	request.Header.Set("Idempotency-Key", key)
 	h.ServeHTTP(response, request)
@@ -109,11 +110,13 @@ func TestReading(t *testing.T) {
 		}
 		for path, want := range map[string]string{
 			"/orders/3": `"id":3`, "/stock": `{"sku":"mug","on_hand":95}`, "/healthz": "alive"} {
-			if got := call(h, "GET", path, "", ""); got.Code != 200 || !strings.Contains(got.Body.String(), want) {
+			got := call(h, "GET", path, "", "")
+			if got.Code != 200 || !strings.Contains(got.Body.String(), want) {
 				t.Errorf("%s: got %d %s", path, got.Code, got.Body)
 			}
 		}
-		for path, status := range map[string]int{"/orders/9": 404, "/orders/x": 404, "/x": 404, "/ready": 503} {
+		for path, status := range map[string]int{"/orders/9": 404, "/orders/x": 404, "/x": 404,
+			"/ready": 503} {
 			wantProblem(t, call(h, "GET", path, "", ""), status, "")
 		}
 		wantProblem(t, call(h, "GET", "/orders?limit=1001", "", ""), 422, "limit")

@@ -33,7 +33,8 @@ func (r Room) Compare(ctx context.Context) error {
 	}
 
 	row := func(label string, cell func(outcome) string) {
-		fmt.Fprintf(r.Out, "  %s%s%s\n", term.Pad(label, 22), term.Pad(cell(sides[0]), 27), cell(sides[1]))
+		fmt.Fprintf(r.Out, "  %s%s%s\n", term.Pad(label, 22), term.Pad(cell(sides[0]), 27),
+			cell(sides[1]))
 	}
 	fmt.Fprintf(r.Out, "\n%24s%s%s\n", "", term.Pad(term.Bold("naive"), 27), term.Bold("graceful"))
 	for i, label := range []string{"order saved", "stock taken", "seller told", "customer told"} {

@@ -3,6 +3,7 @@ package server
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -60,7 +61,9 @@ func (h held) dial(t *testing.T, path string) net.Conn {
 	return conn
 }
 
-func ask(conn net.Conn, path string) { fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: x\r\n\r\n", path) }
+func ask(conn net.Conn, path string) {
+	fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: x\r\n\r\n", path)
+}
 
 func toldToClose(t *testing.T, conn net.Conn) bool {
 	t.Helper()
@@ -88,7 +91,7 @@ func TestDrainClosesThePortDropsTheSilentAndFinishesTheRest(t *testing.T) {
 	if _, err := net.Dial("tcp", h.Addr()); err == nil {
 		t.Error("the port is still open")
 	}
-	if _, err := silent.Read(make([]byte, 1)); err != io.EOF {
+	if _, err := silent.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("the silent connection got %v", err)
 	}
 	if len(drained) > 0 || h.InFlight() != 1 {

@@ -18,7 +18,8 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestEveryPhaseGetsItsTurnWhateverTheOthersDo(t *testing.T) {
 	const timeout, slack = 8 * time.Second, 300 * time.Millisecond
-	kinds := rapid.SliceOfN(rapid.SampledFrom([]string{"quick", "fails", "panics", "slow", "deaf"}), 1, 6)
+	kind := rapid.SampledFrom([]string{"quick", "fails", "panics", "slow", "deaf"})
+	kinds := rapid.SliceOfN(kind, 1, 6)
 	for seed := range 200 {
 		synctest.Test(t, func(t *testing.T) {
 			kinds, began := kinds.Example(seed), time.Now()

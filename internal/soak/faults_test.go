@@ -39,7 +39,8 @@ func TestAFullDiskRefusesOrdersAndLosesNone(t *testing.T) {
 	for i := 0; i < 10_000 && p.Placed(); i++ {
 		p = c.buy(s)
 	}
-	if said := s.Await("unavailable").Error; p.Status != 503 || !strings.Contains(said, "disk is full") {
+	said := s.Await("unavailable").Error
+	if p.Status != 503 || !strings.Contains(said, "disk is full") {
 		t.Errorf("the shopper got %s, and the log says %q", p.Told(), said)
 	}
 
@@ -62,13 +63,15 @@ func TestAPostgreSQLCrashCostsSome503sAndNoOrder(t *testing.T) {
 		t.Fatal(err, portErr)
 	}
 	postgres := func(action string) {
-		run(t, "bash", filepath.Join(testbin.Root(), ".ci", "postgres"), action, folder, strconv.Itoa(port))
+		run(t, "bash", filepath.Join(testbin.Root(), ".ci", "postgres"), action, folder,
+			strconv.Itoa(port))
 	}
 	postgres("start")
 	t.Cleanup(func() { postgres("stop"); os.RemoveAll(folder) })
 
 	c := newCrowd(t, 8, true)
-	config := rigtest.Config(t, "durable", fmt.Sprintf("postgres://postgres:s3cret@127.0.0.1:%d", port))
+	config := rigtest.Config(t, "durable", fmt.Sprintf("postgres://postgres:s3cret@127.0.0.1:%d",
+		port))
 	s := rigtest.Start(t, config)
 	var shoppers sync.WaitGroup
 	for range c.size {

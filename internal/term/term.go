@@ -31,7 +31,9 @@ func Good(s string) string {
 }
 
 // Bad marks what went wrong.
-func Bad(s string) string { return lipgloss.NewStyle().Bold(true).Foreground(lipgloss.Red).Render(s) }
+func Bad(s string) string {
+	return lipgloss.NewStyle().Bold(true).Foreground(lipgloss.Red).Render(s)
+}
 
 // Warn marks what needs a second look.
 func Warn(s string) string {

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bufio"
+	"database/sql"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+const (
+	delivered = `INSERT INTO deliveries SELECT id, 'seller' FROM orders;
+		INSERT INTO deliveries SELECT id, 'customer' FROM orders`
+	owed = `INSERT INTO outbox (order_id, recipient, due_at) SELECT id, 'seller', 0 FROM orders;
+		INSERT INTO outbox (order_id, recipient) SELECT id, 'customer' FROM orders`
+)
+
+// stocked returns a shop that has taken n orders, each with a key, and then run more SQL.
+func (b bench) stocked(n int, more string) (string, func()) {
+	name, remove := b.sqlite()
+	pool := must(sql.Open("sqlite3", name))
+	defer pool.Close()
+	must(pool.Exec(fmt.Sprintf(`INSERT INTO orders (sku, quantity, customer, status, idempotency_key)
+		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+		SELECT 'sticker', 1, 'shopper' || i || '@example.com', 'confirmed', lower(hex(randomblob(16)))
+		FROM n;
+		INSERT INTO stock_moves (sku, change, order_id) SELECT sku, -1, id FROM orders;
+		UPDATE stock SET on_hand = on_hand - %[1]d WHERE sku = 'sticker'; %s`, n, more)))
+	return name, remove
+}
+
+func (b bench) million() {
+	torn, remove := b.stocked(1_000_000, "")
+	timeCommand("audit, a million orders, all torn", 1, "bin/checkout", "audit", "--db", torn)
+	remove()
+	small, remove := b.stocked(100_000, delivered)
+	timeCommand("audit, 100,000 orders", 0, "bin/checkout", "audit", "--db", small)
+	remove()
+	full, remove := b.stocked(1_000_000, delivered)
+	defer remove()
+	timeCommand("audit, a million orders", 0, "bin/checkout", "audit", "--db", full)
+	timeCommand("sql, a million rows", 0, "bin/checkout", "sql", "--db", full, "select * from orders")
+	b.reads(full)
+
+	for _, c := range []crowd{{64, false}, {64, true}} {
+		var large, empty series
+		for range b.rounds {
+			b.load(checkout(), full, c, &large)
+			name, remove := b.sqlite()
+			b.load(checkout(), name, c, &empty)
+			remove()
+		}
+		what := map[bool]string{false: "a million stored", true: "the same with keys"}[c.keys]
+		compare(what+", against empty: orders/s", "%.0f", large.rate, empty.rate)
+		compare(what+", against empty: memory", "%.0f MB", large.megabytes, empty.megabytes)
+	}
+}
+
+func timeCommand(what string, code int, args ...string) {
+	cmd, began := exec.Command(args[0], args[1:]...), time.Now()
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != code {
+		check(fmt.Errorf("%v: wanted exit %d: %w", args, code, err))
+	}
+	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	if runtime.GOOS == "darwin" { // which counts bytes, where Linux counts kilobytes
+		peak /= 1024
+	}
+	row(what, fmt.Sprintf("%.2f s", time.Since(began).Seconds()), "", "")
+	alone(what+": peak memory", "%.0f MB", peak)
+}
+
+func (b bench) reads(name string) {
+	s := b.start(checkout(), name)
+	defer s.stop()
+	t := dial(s.addr)
+	defer t.Close()
+	t.answers = bufio.NewReaderSize(t, 1<<20)
+	for _, path := range []string{"/orders?limit=10", "/orders?limit=10&after=999900",
+		"/orders/999999", "/stock"} {
+		var waits []float64
+		for range 500 {
+			sent := time.Now()
+			must(fmt.Fprintf(t, "GET %s HTTP/1.1\r\nHost: shop\r\n\r\n", path))
+			t.hear("200")
+			waits = append(waits, ms(time.Since(sent)))
+		}
+		alone("GET "+path, "%.2f ms", waits...)
+	}
+}
+
+func (b bench) backlog() {
+	for _, n := range []int{10_000, 100_000} {
+		name, remove := b.stocked(n, owed)
+		began := time.Now()
+		s := b.start(checkout(), name)
+		s.awaitRelay()
+		alone(fmt.Sprintf("relay, a backlog of %d orders", n), "%.2f s", time.Since(began).Seconds())
+		s.stop()
+		remove()
+	}
+}
