@@ -25,7 +25,7 @@ type rolloutCmd struct {
 	Context    string `required:"" placeholder:"C" help:"The kubectl context; never the current one."`
 	Namespace  string `short:"n" placeholder:"N" help:"The namespace (the context's own)."`
 
-	URL     string        `name:"url" required:"" group:"Request" help:"An address of its Service."`
+	URL     string        `name:"url" required:"" placeholder:"URL" group:"Request" help:"Its Service's address."`
 	Request client.Flags  `embed:"" group:"Request"`
 	Rate    int           `default:"100" group:"Request" help:"Requests a second."`
 	Timeout time.Duration `default:"30s" group:"Request" help:"When a request counts as lost."`
@@ -45,7 +45,7 @@ func (*rolloutCmd) Help() string {
 
 Examples:
 
-	drill rollout deployment/web --context kind-dev --url http://127.0.0.1:30080/
+	drill rollout deployment/web --context dev --url http://127.0.0.1:30080/
 	drill rollout deployment/web --context staging -n shop --watch 5m \
 	  --url https://shop.example.com/ping --html rollout.html`
 }

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 
 	"lastorders/internal/client"
 	"lastorders/internal/verdict"
 )
 
-const lesson = "lessons/11-kubernetes"
+const (
+	lesson        = "lessons/11-kubernetes"
+	measureLonger = "measure until the last old pod has gone"
+)
 
 func (o *Outcome) judge(eventsErr error) {
 	o.Checks = []verdict.Check{o.checkControl()}
@@ -55,6 +57,8 @@ func (o *Outcome) checkRequests() verdict.Check {
 	switch {
 	case o.Rolling.Sent == 0:
 		check.Verdict, check.Cause = verdict.Inconclusive, "use a higher --rate"
+	case o.Rolling.Lost == 0 && o.stillStopping():
+		check.Verdict, check.Cause = verdict.Inconclusive, measureLonger
 	case o.Rolling.Lost == 0:
 	case o.likeControl():
 		check.Verdict = verdict.Inconclusive
@@ -66,6 +70,11 @@ func (o *Outcome) checkRequests() verdict.Check {
 		check.Verdict, check.Cause, check.Lesson = verdict.Fail, o.likelyCause(), lesson
 	}
 	return check
+}
+
+// stillStopping reports whether a pod's end, which is when requests get lost, was missed.
+func (o *Outcome) stillStopping() bool {
+	return o.countPods(func(p Pod) bool { return p.Ended.IsZero() }) > 0
 }
 
 func (o *Outcome) overloaded() bool { return o.Backlog > 0 || o.Unsent > 0 }
@@ -110,7 +119,7 @@ func (o *Outcome) checkExits() verdict.Check {
 		check.Verdict, check.Lesson = verdict.Warn, lesson
 		check.Cause = "the app doesn't handle SIGTERM, or gave up on some of its work"
 	case o.Ended(Unseen) > 0:
-		check.Verdict, check.Cause = verdict.Inconclusive, "measure until the last old pod has gone"
+		check.Verdict, check.Cause = verdict.Inconclusive, measureLonger
 	}
 	return check
 }
@@ -124,38 +133,8 @@ func (o *Outcome) checkHooks(eventsErr error) verdict.Check {
 	} else if eventsErr != nil {
 		check.Verdict, check.Cause = verdict.Inconclusive, "get the right to list events"
 		check.Evidence = strings.ReplaceAll(eventsErr.Error(), "\n", ": ")
+	} else if o.stillStopping() {
+		check.Verdict, check.Cause = verdict.Inconclusive, measureLonger
 	}
 	return check
-}
-
-// noteReach says how long traffic went on reaching a deleted pod. pods is all of them.
-func (o *Outcome) noteReach(pods []Pod, replicas int) {
-	var reach Reach
-	named, measured := 0, false
-	for _, pod := range pods {
-		if pod.LastNew.IsZero() {
-			continue
-		}
-		if named++; !pod.Deleted.IsZero() {
-			measured = true
-			reach.New = max(reach.New, secondsBetween(pod.Deleted, pod.LastNew))
-			reach.Kept = max(reach.Kept, secondsBetween(pod.Deleted, pod.LastKept))
-		}
-	}
-	switch {
-	case named == 1 && replicas > 1:
-		o.Notes = append(o.Notes, "Every answer came from one pod. If the URL is a "+
-			"`kubectl port-forward`, it bypasses the Service, and shows nothing of a rollout.")
-	case measured:
-		o.Reach = &reach
-		o.Notes = append(o.Notes, reach.sentence(o.Rolling.Lost > 0 && len(o.Rolling.Fresh) > 0))
-	case named == 0:
-		o.Notes = append(o.Notes, "No answer named a pod, so drill can't tell that the URL "+
-			"leads to this Deployment, or how long traffic reaches a deleted pod. "+
-			"Put the pod's name in any header, or in the body.")
-	}
-}
-
-func secondsBetween(from, to time.Time) float64 {
-	return to.Sub(from).Round(time.Millisecond).Seconds()
 }

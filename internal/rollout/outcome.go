@@ -28,21 +28,6 @@ type Outcome struct {
 	ended    time.Time
 }
 
-// Reach is the longest time after its deletion that a pod still answered a request.
-type Reach struct {
-	New  float64 `json:"new_connection_seconds"`
-	Kept float64 `json:"kept_connection_seconds"`
-}
-
-func (r Reach) sentence(someFailed bool) string {
-	text := fmt.Sprintf("A deleted pod answered new connections for up to %.2fs, "+
-		"and kept-alive ones for up to %.2fs. ", r.New, r.Kept)
-	if someFailed {
-		return text + "A failed request names no pod, so routing may have taken longer."
-	}
-	return text + "A preStop sleep must be well over the first."
-}
-
 // Ended returns how many old pods had that exit.
 func (o *Outcome) Ended(exit Exit) int {
 	return o.countPods(func(p Pod) bool { return p.Exit == exit })

@@ -120,6 +120,14 @@ func TestLossesAreWeighedAgainstTheControl(t *testing.T) {
 	})
 }
 
+func TestNothingPassesWhileAnOldPodIsStillStopping(t *testing.T) {
+	o := Outcome{Rolling: Tally{Sent: 900}, Pods: []Pod{{Deleted: time.Now(), Exit: Unseen}}}
+	o.judge(nil)
+	if got := verdicts(&o); strings.Contains(got, "pass") || !o.Unjudged {
+		t.Error(got)
+	}
+}
+
 func TestTimeoutsOfAnOverloadedServiceAreNotBlamedOnTheRollout(t *testing.T) {
 	l := newLoad(Plan{Rate: 100}, nil)
 	for range 300 {
