@@ -113,8 +113,9 @@ func TestBadMessagesArePassedOver(t *testing.T) {
 		w.publish(0, "", "not JSON", "[]", broker.Message("", "mug", 1), broker.Message("a", "mug", 0),
 			broker.Message("b", "mug", -5), broker.Message("c", "yacht", 1),
 			`{"id": "d", "sku": "mug", "quantity": 1.5}`, `{"id": "\u0000", "sku": "mug", "quantity": 1}`,
-			"\ufeff"+broker.Message("c", " MUG", 3)+"\r")
-		w.settle(AddOnce, 103)
+			"\ufeff"+broker.Message("c", " MUG", 3)+"\r",
+			`{"id": 17, "sku": "mug", "quantity": 2.0, "van": "red"}`)
+		w.settle(AddOnce, 105)
 	})
 }
 

@@ -16,9 +16,9 @@ const ErrCounted = db.Refusal("already counted")
 
 // A Restock is a supplier's delivery.
 type Restock struct {
-	ID       string `json:"id"`
-	SKU      string `json:"sku"`
-	Quantity int64  `json:"quantity"`
+	ID       string
+	SKU      string
+	Quantity int64
 }
 
 // ParseRestock reads a message. Fields that it doesn't know are the supplier's business.
@@ -26,17 +26,27 @@ func ParseRestock(message []byte) (r Restock, err error) {
 	if message, err = unicode.UTF8BOM.NewDecoder().Bytes(message); err != nil {
 		return r, err
 	}
-	if err := json.Unmarshal(message, &r); err != nil {
+	var sent struct {
+		ID       json.RawMessage
+		SKU      string
+		Quantity float64
+	}
+	if err := json.Unmarshal(message, &sent); err != nil {
 		return r, err
 	}
+	var number json.Number
+	if json.Unmarshal(sent.ID, &r.ID) != nil && json.Unmarshal(sent.ID, &number) == nil {
+		r.ID = number.String()
+	}
+	r.Quantity = Quantity(sent.Quantity)
 	var ok bool
-	switch r.SKU, ok = CleanSKU(r.SKU); {
+	switch r.SKU, ok = CleanSKU(sent.SKU); {
 	case r.ID == "" || len(r.ID) > 255 || strings.ContainsRune(r.ID, 0):
-		return r, errors.New("id must be text of 1 to 255 bytes")
+		return r, errors.New("id must be a number, or text of 1 to 255 bytes")
 	case !ok:
 		return r, errors.New("sku must name a product")
-	case r.Quantity < 1 || r.Quantity > MaxQuantity:
-		return r, fmt.Errorf("quantity must be from 1 to %d", MaxQuantity)
+	case r.Quantity == 0:
+		return r, fmt.Errorf("quantity must be a whole number from 1 to %d", MaxQuantity)
 	}
 	return r, nil
 }

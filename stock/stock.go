@@ -2,6 +2,7 @@
 package stock
 
 import (
+	"math"
 	"strings"
 
 	"lastorders/internal/db"
@@ -26,6 +27,14 @@ type Level struct {
 func CleanSKU(sku string) (string, bool) {
 	sku = strings.ToLower(strings.TrimSpace(sku))
 	return sku, sku != "" && len(sku) <= 64 && !strings.ContainsRune(sku, 0)
+}
+
+// Quantity returns a JSON number as a quantity, or 0 if it can't be one.
+func Quantity(n float64) int64 {
+	if n < 1 || n > MaxQuantity || n != math.Trunc(n) {
+		return 0
+	}
+	return int64(n)
 }
 
 // Levels lists the shelf.

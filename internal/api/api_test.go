@@ -79,7 +79,7 @@ func TestAnOrderAsPeopleWriteItIsTheSameOrder(t *testing.T) {
 	h := shop(t, dbtest.SQLite(t)).Handler()
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(mug, ""), "\x00") + "\x00"
 	for _, body := range []string{mug, "\ufeff" + mug + "\r\n", utf16,
-		strings.Replace(mug, "mug", "  MUG ", 1)} {
+		strings.Replace(mug, "mug", "  MUG ", 1), strings.Replace(mug, "1", "1.0", 1)} {
 		got := call(h, "POST", "/orders", body, "key")
 		want := `{"id":1,"sku":"mug","quantity":1,"customer":"ada@example.com","status":"confirmed"}`
 		if got.Code != 201 || got.Body.String() != want+"\n" {

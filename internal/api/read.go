@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"lastorders/orders"
+	"lastorders/stock"
 )
 
 const maxBody = 64 << 10
@@ -30,7 +31,7 @@ func readOrder(c echo.Context) (orders.Order, error) {
 			Detail: "the body is not a JSON object: " + err.Error()}
 	}
 	var sku, customer string
-	var quantity int64
+	var quantity float64
 	for name, value := range fields {
 		// A value of the wrong type leaves a zero, and New then names the field and its rule.
 		switch name {
@@ -45,7 +46,7 @@ func readOrder(c echo.Context) (orders.Order, error) {
 				Rule: "is not a field of an order, which has sku, quantity and customer"}
 		}
 	}
-	order, err := orders.New(sku, quantity, customer)
+	order, err := orders.New(sku, stock.Quantity(quantity), customer)
 	order.Key = c.Request().Header.Get("Idempotency-Key")
 	return order, err
 }
