@@ -5,15 +5,15 @@
 
 FROM golang:1.26-bookworm AS build
 WORKDIR /src
-COPY go.mod go.sum ./
-RUN go mod download
-COPY . .
-ARG VERSION=dev
 # SQLite is C, so this compiles for the machine that it runs on, amd64 or arm64. The link is
 # static, because scratch has no C library; the tags drop the code that would look for one.
-RUN --mount=type=cache,target=/root/.cache/go-build \
-    CGO_ENABLED=1 go build -trimpath -tags netgo,osusergo,sqlite_omit_load_extension \
-    -ldflags "-s -w -extldflags -static -X lastorders/internal/cli.version=$VERSION" \
+ENV CGO_ENABLED=1 GOFLAGS="-trimpath -tags=netgo,osusergo,sqlite_omit_load_extension"
+# The slow part has a layer of its own, so that an edit doesn't repeat it.
+COPY go.mod go.sum ./
+RUN go mod download && go build github.com/mattn/go-sqlite3 net/http
+COPY . .
+ARG VERSION=dev
+RUN go build -ldflags "-s -w -extldflags -static -X lastorders/internal/cli.version=$VERSION" \
     -o /checkout ./cmd/checkout
 RUN install -d -o 65532 -g 65532 /data && install -d -m 1777 /skeleton/tmp
 

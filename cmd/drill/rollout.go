@@ -25,7 +25,8 @@ type rolloutCmd struct {
 	Context    string `required:"" placeholder:"C" help:"The kubectl context; never the current one."`
 	Namespace  string `short:"n" placeholder:"N" help:"The namespace (the context's own)."`
 
-	URL     string        `name:"url" required:"" placeholder:"URL" group:"Request" help:"Its Service's address."`
+	URL string `name:"url" required:"" placeholder:"URL" group:"Request" help:"Where to send it."`
+
 	Request client.Flags  `embed:"" group:"Request"`
 	Rate    int           `default:"100" group:"Request" help:"Requests a second."`
 	Timeout time.Duration `default:"30s" group:"Request" help:"When a request counts as lost."`
