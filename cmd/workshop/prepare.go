@@ -3,9 +3,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"os"
+	"os/exec"
 
+	"lastorders/internal/ladder"
 	"lastorders/internal/lesson"
+	"lastorders/internal/term"
 )
 
 type prepareCmd struct{}
@@ -17,10 +22,32 @@ func (prepareCmd) Run() error {
 		if !l.Exercise.Runs() {
 			continue
 		}
-		fmt.Println("Building what lesson", l.Name, "needs.")
+		tell("Building what lesson %s needs.", l.Name)
 		if err := lesson.Rehearse(ctx, l); err != nil {
 			return fmt.Errorf("%s: %w", l.Name, err)
 		}
 	}
+	left, err := prepareClone(ctx)
+	if err != nil {
+		return fmt.Errorf("the exercises are ready, but not the rest: %w", err)
+	}
+	tell("\n%s", term.Wrap("", term.Good("Ready.")+" The demos and exercises now need no network."+left))
 	return nil
+}
+
+// prepareClone fetches what only a clone can use, and says what it had to leave out.
+func prepareClone(ctx context.Context) (left string, _ error) {
+	if _, err := os.Stat("k8s/kind.yaml"); err != nil {
+		return " The images for lessons 10 and 11 are built in a clone, and this is not one.", nil
+	}
+	tell("Fetching what the tests need.")
+	download := exec.CommandContext(ctx, "go", "mod", "download")
+	download.Stderr = os.Stderr
+	if err := download.Run(); err != nil {
+		return "", fmt.Errorf("go mod download: %w", err)
+	}
+	if exec.CommandContext(ctx, "docker", "info").Run() != nil {
+		return " Docker didn't answer, so there are no images to run in lessons 10 and 11.", ctx.Err()
+	}
+	return "", ladder.FetchImages(ctx, ".", term.Writer(os.Stdout))
 }

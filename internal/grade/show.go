@@ -26,6 +26,7 @@ type (
 // show is how an exercise is put on for a person, who sends the signals by hand.
 type show struct {
 	pace    pace
+	reports bool           // as in world
 	every   time.Duration  // between customers; 0 if it takes no orders
 	lag     time.Duration  // how long they keep coming after the signal
 	signal  syscall.Signal // what a Ctrl-C is turned into, if anything
@@ -41,7 +42,7 @@ func (e Exercise) Runs() bool { return e.show != nil }
 func (e Exercise) Run(program Program, signals <-chan os.Signal, out io.Writer) error {
 	say := newNarrator(out)
 	s := newScene(context.Background(), program, "")
-	s.pace = e.show.pace
+	s.pace, s.reports = e.show.pace, e.show.reports
 	s.onLine = func(line proc.Line) { say("program", term.Plain(line.Text)) }
 	s.narrate = func(j job, finished bool) {
 		if !finished {

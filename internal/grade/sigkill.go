@@ -46,7 +46,7 @@ func Sigkill() Exercise {
 		},
 		show: &show{
 			pace:  pace{"save order": time.Second, "take stock": time.Second, "mail": time.Second},
-			every: 3 * time.Second, signal: syscall.SIGKILL, closing: showBooks,
+			every: 3500 * time.Millisecond, signal: syscall.SIGKILL, closing: showBooks, reports: true,
 		},
 	}
 }

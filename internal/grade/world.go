@@ -26,6 +26,7 @@ func (j job) covers(other job) bool {
 type world struct {
 	pace     map[string]time.Duration // how long each kind of work takes, for a person to watch
 	narrate  func(j job, finished bool)
+	reports  bool // all but a mail is news of a write that is made already
 	mu       sync.Mutex
 	holds    map[job]chan struct{}
 	begun    []job
@@ -35,6 +36,10 @@ type world struct {
 
 func (w *world) ServeHTTP(response http.ResponseWriter, r *http.Request) {
 	j := job{r.FormValue("work"), r.FormValue("order")}
+	report := w.reports && j.work != "mail"
+	if report {
+		w.narrate(j, true)
+	}
 	for _, held := range w.begin(j) {
 		select {
 		case <-held:
@@ -46,7 +51,7 @@ func (w *world) ServeHTTP(response http.ResponseWriter, r *http.Request) {
 	case <-r.Context().Done():
 	}
 	finished := r.Context().Err() == nil
-	if w.narrate != nil {
+	if w.narrate != nil && !report {
 		w.narrate(j, finished)
 	}
 	if finished {

@@ -56,13 +56,13 @@ func (d Desk) Start(l Lesson) error {
 	if err := os.WriteFile(filepath.Join(string(d), currentMark), []byte(l.Name), 0o644); err != nil {
 		return err
 	}
-	if l.File == "" {
-		return d.Record(l, true)
-	}
 	for name, text := range l.files() {
 		if err := create(filepath.Join(d.Dir(l), name), text); err != nil {
 			return err
 		}
+	}
+	if l.File == "" {
+		return d.Record(l, true)
 	}
 	return nil
 }

@@ -98,14 +98,21 @@ func embedded(elements ...string) string {
 
 // files is what a learner's folder starts with, by path.
 func (l Lesson) files() map[string]string {
-	files := map[string]string{l.File: l.Starter()}
+	files := map[string]string{}
+	for _, source := range goFiles(l.Name + "/example") {
+		files[path.Base(source)] = embedded(source)
+	}
 	for _, pkg := range l.supplied {
-		sources, _ := fs.Glob(lessons.Files, pkg+"/*.go") // the pattern is well formed
-		for _, source := range sources {
+		for _, source := range goFiles(pkg) {
 			files[source] = embedded(source)
 		}
+	}
+	if len(files) > 0 {
 		// With this name, the imports are the same here as in the learner's folder.
 		files["go.mod"] = "module lastorders/lessons\n\ngo 1.26.0\n"
+	}
+	if l.File != "" {
+		files[l.File] = l.Starter()
 	}
 	if l.NeedsC() {
 		files["go.sum"] = embedded(store, "go.sum")
@@ -116,3 +123,8 @@ func (l Lesson) files() map[string]string {
 
 // NeedsC reports whether the exercise uses SQLite, and so a C compiler.
 func (l Lesson) NeedsC() bool { return slices.Contains(l.supplied, store) }
+
+func goFiles(dir string) []string {
+	names, _ := fs.Glob(lessons.Files, dir+"/*.go") // the pattern is well formed
+	return names
+}
