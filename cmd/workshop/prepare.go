@@ -31,7 +31,8 @@ func (prepareCmd) Run() error {
 	if err != nil {
 		return fmt.Errorf("the exercises are ready, but not the rest: %w", err)
 	}
-	tell("\n%s", term.Wrap("", term.Good("Ready.")+" The demos and exercises now need no network."+left))
+	ready := term.Good("Ready.") + " The demos and exercises now need no network."
+	tell("\n%s", term.Wrap("", ready+left))
 	return nil
 }
 

@@ -37,18 +37,17 @@ func Localise(page, self string) string {
 	if filepath.Clean(self) == filepath.Join("bin", "workshop") {
 		return page
 	}
-	beside := func(name string) string {
-		dir, _ := filepath.Split(self)
-		return term.Command(dir + name)
-	}
+	dir, _ := filepath.Split(self)
 	self = term.Command(self)
-	page = regexp.MustCompile(`(?m)^make (naive|graceful|durable|kafka)\b.*`).
-		ReplaceAllStringFunc(page, strings.NewReplacer(
-			"make kafka MODE=", self+" kafka ", "make", self+" demo",
-			"AFTER=", "--after ", "SIGNAL=", "--signal ",
-		).Replace)
+	targets := regexp.MustCompile(
+		"(?m)(^|`)make (naive|graceful|durable|kafka|matrix|stage|learn)[^`\n]*")
+	page = targets.ReplaceAllStringFunc(page, strings.NewReplacer(
+		"make kafka MODE=", self+" kafka ", "make matrix", self+" matrix", "make stage", self+" stage",
+		"make learn", self+" lesson next", "make", self+" demo",
+		"AFTER=", "--after ", "SIGNAL=", "--signal ",
+	).Replace)
 	return strings.NewReplacer(
-		"bin/workshop", self, "bin/checkout", beside("checkout"), "bin/drill", beside("drill"),
-		"make learn", self+" lesson next", "make matrix", self+" matrix", "make build\n", "",
+		"bin/workshop", self, "make build\n", "",
+		"bin/checkout", term.Command(dir+"checkout"), "bin/drill", term.Command(dir+"drill"),
 	).Replace(page)
 }
