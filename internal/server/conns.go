@@ -48,20 +48,25 @@ func (c *conns) gone() <-chan struct{} {
 	return gone
 }
 
-// drop closes the connections that it is told to.
-func (c *conns) drop(which func(activity) bool) {
+// dropQuiet closes only the reading side, which makes net/http hang up. If a request has
+// slipped in at this very moment, its answer can still go out.
+func (c *conns) dropQuiet() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for conn, a := range c.all {
-		if which(a) {
-			conn.Close()
+		if !a.busy && time.Since(a.since) >= quietFor {
+			_ = conn.(*net.TCPConn).CloseRead()
 		}
 	}
 }
 
-func quiet(a activity) bool { return !a.busy && time.Since(a.since) >= quietFor }
-
-func every(activity) bool { return true }
+func (c *conns) dropAll() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for conn := range c.all {
+		conn.Close()
+	}
+}
 
 func (c *conns) busy() (n int) {
 	c.mu.Lock()

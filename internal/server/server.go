@@ -99,14 +99,14 @@ func (s *Server) Drain(ctx context.Context) error {
 
 	gone := s.conns.gone()
 	for {
-		s.conns.drop(quiet)
+		s.conns.dropQuiet()
 		select {
 		case <-gone:
 			return err
 		case <-time.After(quietFor / 2):
 		case <-ctx.Done():
 			busy := s.InFlight()
-			s.conns.drop(every)
+			s.conns.dropAll()
 			s.stopWorking()
 			<-gone
 			if busy > 0 {
