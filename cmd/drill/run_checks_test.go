@@ -103,7 +103,8 @@ func TestRunNamesAWrapper(t *testing.T) {
 	for _, c := range []struct{ name, script, verdicts, says string }{
 		{"that execs", `exec "$0" no-linger`, "", ""},
 		{"that dies", `"$0" none; true`, abandoned, "sh is a wrapper"},
-		{"that doesn't wait", `"$0" none & trap "kill $!" TERM; wait`, abandoned, "left flawed serving"},
+		{"that doesn't wait", `"$0" waits-for-quiet & trap "kill $!" TERM; wait`, abandoned,
+			"left flawed serving"},
 		{"that swallows the signal", `trap : TERM; "$0" none; true`, "exits=fail orphans=skip",
 			"doesn't pass SIGTERM on to flawed"},
 	} {

@@ -43,7 +43,7 @@ func (t *trial) launch(c *client.Client, request client.Request, held bool) *fli
 			c = new(client.Client)
 			defer c.Close()
 		}
-		f.result = t.record(requests, func() client.Result { return c.DoPaused(t.ctx, request, pause) })
+		f.result = t.record(requests, c.DoPaused(t.ctx, request, pause))
 	})
 	return f
 }

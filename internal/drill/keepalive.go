@@ -48,9 +48,7 @@ func (t *trial) useTogether(ctx context.Context, connections []kept) (open []kep
 	results := make([]client.Result, len(connections))
 	var group sync.WaitGroup
 	for i, c := range connections {
-		group.Go(func() {
-			results[i] = t.record(c.lane, func() client.Result { return c.client.Do(ctx, t.work) })
-		})
+		group.Go(func() { results[i] = t.record(c.lane, c.client.Do(ctx, t.work)) })
 	}
 	group.Wait()
 	for i, c := range connections {

@@ -23,9 +23,9 @@ type ending struct {
 
 // supervise waits for the exit, and kills whatever is left when the time is up.
 func (t *trial) supervise() {
-	if t.killed = t.pause(time.Until(t.signalled.Add(t.limit))); t.killed {
-		t.left = t.server.Descendants()
-	} else if len(t.server.Descendants()) > 0 {
+	t.killed = t.pause(time.Until(t.signalled.Add(t.limit)))
+	atExit := t.server.Descendants()
+	if t.left = atExit; !t.killed {
 		t.watchOrphans()
 	}
 	if t.killed || len(t.left) > 0 {
@@ -34,19 +34,36 @@ func (t *trial) supervise() {
 	}
 	t.server.Close()
 	t.exit = t.server.Wait()
+	backstop := time.AfterFunc(2*time.Second, t.cancel) // for a connection that a daemon holds
+	defer backstop.Stop()
+	t.clients.Wait()
+	if !t.killed && len(atExit) > 0 && (t.abandoned || t.servedAfterExit()) {
+		t.left, t.abandoned = atExit, true
+	}
 }
 
 func (t *trial) watchOrphans() {
-	time.Sleep(moment)
-	t.mu.Lock()
-	answering := t.pending > 0
-	t.mu.Unlock()
-	t.left = t.server.Descendants()
-	t.abandoned = len(t.left) > 0 && (answering || listening(t.ctx, t.work))
-	for start := time.Now(); !t.abandoned && len(t.left) > 0 && time.Since(start) < settle; {
-		time.Sleep(pollEvery)
+	deadline := t.server.Wait().At.Add(settle)
+	for len(t.left) > 0 && time.Now().Before(deadline) {
+		time.Sleep(moment)
+		if t.abandoned = listening(t.ctx, t.work); t.abandoned {
+			return
+		}
 		t.left = t.server.Descendants()
 	}
+}
+
+// servedAfterExit reports whether a request was still being dealt with well after the exit.
+func (t *trial) servedAfterExit() bool {
+	for _, results := range t.results {
+		for _, r := range results {
+			after := r.End.Sub(t.exit.At)
+			if r.Start.Before(t.exit.At) && (after > settle || after > moment && r.Answered()) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // stopTime is the time from the signal to the exit.

@@ -50,7 +50,6 @@ type trial struct {
 
 	mu      sync.Mutex
 	results map[lane][]client.Result
-	pending int // requests under way
 
 	caught *flight // the request that the server had at the signal
 	heard  streamed
@@ -62,9 +61,6 @@ func (t *trial) play(ctx context.Context, s scenario) {
 	t.scenario, t.began = s, time.Now()
 	s.play(t)
 	t.supervise()
-	backstop := time.AfterFunc(2*time.Second, t.cancel) // for a connection that a daemon holds
-	t.clients.Wait()
-	backstop.Stop()
 	if s == inFlight && t.plan.audits() {
 		t.runAudit(ctx)
 	}
@@ -115,22 +111,17 @@ func closed(c <-chan struct{}) bool {
 
 // send makes a request on a new connection, and records it.
 func (t *trial) send(l lane, request client.Request) client.Result {
-	return t.record(l, func() client.Result { return client.Once(t.ctx, request) })
+	return t.record(l, client.Once(t.ctx, request))
 }
 
 // reuse makes the usual request on a kept connection, and records it.
 func (t *trial) reuse(l lane, c *client.Client) client.Result {
-	return t.record(l, func() client.Result { return c.Do(t.ctx, t.work) })
+	return t.record(l, c.Do(t.ctx, t.work))
 }
 
-func (t *trial) record(l lane, do func() client.Result) client.Result {
-	t.mu.Lock()
-	t.pending++
-	t.mu.Unlock()
-	result := do()
+func (t *trial) record(l lane, result client.Result) client.Result {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.pending--
 	t.results[l] = append(t.results[l], result)
 	return result
 }

@@ -118,8 +118,10 @@ func (p *Process) Descendants() []Info { return p.family.living() }
 // It can be called again, but not from OnLine.
 func (p *Process) Close() {
 	p.closing.Do(func() {
-		p.family.living() // while their parent still shows whose they are
-		_ = p.Signal(syscall.SIGKILL)
+		if p.Signal(0) == nil {
+			p.family.living() // while their parent still shows whose they are
+			_ = p.Signal(syscall.SIGKILL)
+		}
 		<-p.done
 		killAll(p.family.living)
 		if p.release != nil {

@@ -141,3 +141,9 @@ func TestSignalNamesReadBack(t *testing.T) {
 		t.Error("TREM was taken for a signal")
 	}
 }
+
+func BenchmarkProcessTable(b *testing.B) {
+	for b.Loop() {
+		processes()
+	}
+}

@@ -9,9 +9,11 @@ import (
 
 func processes() []Info {
 	var all []Info
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+	dir, _ := os.Open("/proc")
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0)
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
 			if info, alive := lookUp(pid); alive {
 				all = append(all, info)
 			}
@@ -22,8 +24,7 @@ func processes() []Info {
 
 // lookUp reads "pid (name) state parent group …", as proc_pid_stat(5) lays it out.
 func lookUp(pid int) (info Info, alive bool) {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	stat := string(data)
+	stat := readStat(pid)
 	open, end := strings.Index(stat, "("), strings.LastIndex(stat, ")")
 	if open < 0 || end < open {
 		return Info{}, false
@@ -40,6 +41,19 @@ func lookUp(pid int) (info Info, alive bool) {
 		PID: pid, Parent: number(parent), Name: stat[open+1 : end], group: number(group),
 		identity: identity{pid, int64(number(started))},
 	}, !dead
+}
+
+// readStat makes far fewer system calls than os.ReadFile. Every process is read at each
+// exit, and on a busy machine that time is taken from the requests that are being timed.
+func readStat(pid int) string {
+	fd, err := syscall.Open("/proc/"+strconv.Itoa(pid)+"/stat", syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	defer syscall.Close(fd)
+	var data [1024]byte
+	n, _ := syscall.Read(fd, data[:])
+	return string(data[:max(0, n)])
 }
 
 func becomeSubreaper() {

@@ -55,6 +55,7 @@ func main() {
 
 	<-s.signalled.Done()
 	log.Print("stopping")
+	s.lastArrival.Store(time.Now().UnixNano())
 	if s.flaw != "swallows-ctrl-c" {
 		stop()
 	}

@@ -14,7 +14,7 @@ import (
 
 // waitForQuiet waits for a lull that steady traffic never gives it.
 func (s *server) waitForQuiet() {
-	for time.Since(time.Unix(0, s.lastArrival.Load())) < time.Second {
+	for time.Since(time.Unix(0, s.lastArrival.Load())) < 1600*time.Millisecond {
 		time.Sleep(10 * time.Millisecond)
 	}
 }
