@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
+
+	"charm.land/lipgloss/v2"
 
 	"lastorders/internal/lesson"
 	"lastorders/internal/term"
@@ -111,7 +112,7 @@ func TestLessonsFitATerminal(t *testing.T) {
 			page += strings.Join(l.Hints(), "")
 		}
 		for line := range strings.SplitSeq(lesson.Render(page), "\n") {
-			if utf8.RuneCountInString(line) > term.Width {
+			if lipgloss.Width(line) > term.Width {
 				t.Errorf("%s: too wide: %s", l.Name, line)
 			}
 		}

@@ -117,7 +117,7 @@ func (c lessonRead) Run() error {
 		}
 		page = l.Page()
 	}
-	tell("%s", strings.TrimSpace(lesson.Localise(lesson.Render(page), os.Args[0])))
+	tell("%s", strings.TrimSpace(lesson.Render(lesson.Localise(page, os.Args[0]))))
 	return nil
 }
 

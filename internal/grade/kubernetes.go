@@ -14,8 +14,8 @@ import (
 
 // What the exercise's manifest says of its service and its cluster.
 const (
-	slowestCheckout = 20 * time.Second
-	balancerLag     = 5 * time.Second
+	appNeeds    = 20 * time.Second
+	balancerLag = 5 * time.Second
 )
 
 // Kubernetes judges a manifest as `drill budget --strict` does, and against the service's needs.
@@ -53,9 +53,9 @@ func checkNeeds(b budget.Budget, c manifest.Container) verdict.Check {
 	case b.PreStop.Least < balancerLag:
 		check.Evidence = fmt.Sprintf("SIGTERM would come after %v, and balancers need %v: "+
 			"customers would be refused in between", b.PreStop, balancerLag)
-	case b.App.Least < slowestCheckout:
-		check.Evidence = fmt.Sprintf("the app's timeout is %v, and a checkout can take %v: "+
-			"its customer would be cut off", b.App, slowestCheckout)
+	case b.App.Least < appNeeds:
+		check.Evidence = fmt.Sprintf("the app's timeout is %v, and it needs %v: "+
+			"a slow checkout's customer would be cut off", b.App, appNeeds)
 	case !asks(c.Readiness, "/ready") || !asks(c.Liveness, "/healthz"):
 		check.Evidence = "the service answers readiness at /ready, and liveness at /healthz"
 	default:

@@ -15,15 +15,15 @@ func Render(page string) string {
 	page = regexp.MustCompile(`<details><summary>(.*)</summary>`).ReplaceAllString(page, "### $1")
 	page = regexp.MustCompile(`\[([^\]]+)\]\([^)\s]+\)`).ReplaceAllString(page, "$1")
 	var b strings.Builder
-	fenced := false
+	fenced, language := false, ""
 	for line := range strings.Lines(strings.TrimSpace(page) + "\n") {
 		switch {
 		case strings.HasPrefix(line, "```"):
-			fenced = !fenced
-		case fenced:
-			b.WriteString(strings.ReplaceAll(line, "\t", "    "))
-		case strings.HasPrefix(line, "#"):
-			b.WriteString(term.Bold(strings.TrimSpace(line)) + "\n")
+			fenced, language = !fenced, strings.TrimSpace(line[3:])
+		case language == "sh", !fenced && strings.HasPrefix(line, "#"):
+			b.WriteString(term.Bold(strings.TrimSuffix(line, "\n")) + "\n")
+		case fenced && language != "text":
+			b.WriteString("    " + strings.ReplaceAll(line, "\t", "    "))
 		default:
 			b.WriteString(line)
 		}
