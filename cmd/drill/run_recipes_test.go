@@ -12,7 +12,7 @@ import (
 )
 
 // A row of the table in docs/recipes.md: the program, the arguments, and the checks that fail.
-var recipeRow = regexp.MustCompile("(?m)^\\| (\\w+)[^|]*\\| `(.*-- .*)` \\| ([^|]*) \\|")
+var recipeRow = regexp.MustCompile("(?m)^\\| (\\w+)[^|]*\\| `(.*-- .*)` \\|([^|]*)\\|")
 
 // The failures that the docs promise are those that real programs give. Warnings vary by version.
 func TestRunGivesTheVerdictsOfTheRecipes(t *testing.T) {

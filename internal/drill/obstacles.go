@@ -93,19 +93,27 @@ func playImpatient(t *trial) {
 	t.limit = time.Since(t.signalled) + holdUp
 }
 
-// judgeImpatient compares with the stuck trial, which is the same but for the SIGINTs.
+// hurried reports whether the SIGINTs, and not the end of the drain, made it exit.
+// The control is a trial that is the same but for them.
+func (t *trial) hurried(control *trial) bool {
+	switch {
+	case t.server.about().stop != syscall.SIGINT && t.endedBy(syscall.SIGINT):
+		return true
+	case t.caught != nil && !t.caught.held:
+		return !t.caught.result.OK()
+	}
+	return t.stopTime()+holdUp/2 < control.stopTime()
+}
+
 func judgeImpatient(r record) verdict.Check {
-	t, control := r.trials[impatient], r.trials[stuck]
-	answered := func(t *trial) bool { return t.caught != nil && t.caught.result.OK() }
-	hurried := t.stopTime()+3*moment < control.stopTime() ||
-		t.caught != nil && !answered(t) && answered(control)
+	t := r.trials[impatient]
 	switch {
 	case t.killed:
 		return warn("Once it drains, it swallows Ctrl-C, and only kill -9 gets a person out. "+
 			"In Go, call NotifyContext's stop.", "still there 1s after two SIGINTs")
 	case t.interrupted.IsZero():
 		return skip("it was gone before the second signal")
-	case !hurried:
+	case !t.hurried(r.trials[stuck]):
 		return skip("its drain was over too soon to show what a second signal does")
 	}
 	return pass("gone %s after SIGINT (%s)", brief(t.exit.At.Sub(t.interrupted)), t.exit)

@@ -3,6 +3,7 @@ package drill
 import (
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"lastorders/internal/proc"
@@ -109,17 +110,21 @@ func names(processes []proc.Info) string {
 	return strings.Join(all[:min(len(all), 5)], ", ")
 }
 
+// endedBy reports whether it died of a signal, or said so with its exit code, as a shell does.
+func (t *trial) endedBy(sig syscall.Signal) bool {
+	return t.exit.Signal == sig || t.exit.Code == 128+int(sig)
+}
+
 // diedAsGoDoes reports the sign of a Go program that, as PID 1, can't die by its signal.
 func (t *trial) diedAsGoDoes() bool { return t.plan.Image != "" && t.exit.Code == 2 }
 
 func judgeExitCode(r record) verdict.Check {
 	t := r.trials[inFlight]
-	stop := t.server.about().stop
 	switch {
 	case t.killed:
 		return warn("It has no deadline of its own, or one longer than --grace.",
 			"it had to be killed after %s", brief(t.limit))
-	case t.exit.Code == 0, t.exit.Signal == stop, t.exit.Code == 128+int(stop):
+	case t.exit.Code == 0, t.endedBy(t.server.about().stop):
 		return pass("%s", t.exit)
 	case t.diedAsGoDoes():
 		return warn("As PID 1, a Go program with no handler for the signal exits 2.",

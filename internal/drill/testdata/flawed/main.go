@@ -56,15 +56,28 @@ func main() {
 	<-s.signalled.Done()
 	log.Print("stopping")
 	s.lastArrival.Store(time.Now().UnixNano())
-	if s.flaw != "swallows-ctrl-c" {
+	switch s.flaw {
+	case "swallows-ctrl-c", "brief-drain":
+	case "quits-on-ctrl-c":
+		again := make(chan os.Signal, 1)
+		signal.Notify(again, os.Interrupt)
+		go func() {
+			<-again
+			os.Exit(1)
+		}()
+	default:
 		stop()
 	}
+	s.shutDown(web, drain)
+}
+
+func (s *server) shutDown(web *http.Server, drain func()) {
 	deadline, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	if s.flaw == "no-deadline" {
 		deadline = context.Background()
 	}
-	if s.flaw != "no-linger" {
+	if s.flaw != "no-linger" && s.flaw != "brief-drain" {
 		time.Sleep(linger)
 	}
 	drain()

@@ -23,6 +23,10 @@ func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/slow", s.slow)
 	mux.HandleFunc("/unframed", s.unframed)
+	mux.HandleFunc("/hasty", func(w http.ResponseWriter, _ *http.Request) {
+		_ = http.NewResponseController(w).EnableFullDuplex() // answer without waiting for the body
+		w.Header().Set("Connection", "close")
+	})
 	mux.HandleFunc("/events", s.events)
 	mux.HandleFunc("/socket", s.socket)
 	mux.HandleFunc("/quick", func(_ http.ResponseWriter, r *http.Request) {
