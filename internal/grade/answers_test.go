@@ -14,7 +14,7 @@ import (
 // answer is something that a learner might write, and the verdict that it must get.
 type answer struct {
 	name, text string
-	fails      string // the check that it must not pass, or "pass"
+	fails      string // the check that it must not pass, or "any", or "pass"
 	because    string // words that this check must have
 }
 

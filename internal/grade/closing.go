@@ -50,13 +50,19 @@ func stopsUsersFirst(s *scene) string {
 }
 
 func outlastsStuckSteps(s *scene) string {
+	const timeout = 1300 * time.Millisecond
+	const tooLong = "The steps' deadlines together must fit in timeout."
 	mail := job{"mail", anyOrder}
 	s.hold(mail)
-	s.open("-timeout", "1.3s")
+	s.open("-timeout", timeout.String())
 	s.reach(mail, 1)
 	s.inFlight(job{"save", "1"})
+	signalled := time.Now()
 	s.signal(syscall.SIGTERM)
-	exit := s.admitsFailure(grace-moment, "The steps' deadlines together must fit in timeout.")
+	exit := s.admitsFailure(grace-moment, tooLong)
+	if s.process.Wait().At.Sub(signalled) >= 2*timeout { // a busy machine stretches grace
+		s.fail(tooLong, "The process was still there at twice its timeout.")
+	}
 	if !s.did(job{"close", "database"}) || !s.did(job{"log", "sold 0"}) {
 		s.fail("Hold time back for the later steps, and run them even after a failure.",
 			"The server and the worker were stuck, and the steps after them never happened: "+

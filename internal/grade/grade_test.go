@@ -93,7 +93,8 @@ func expectVerdict(t *testing.T, l lesson.Lesson, a answer) {
 func expectFailure(t *testing.T, checks []verdict.Check, id, words string) {
 	t.Helper()
 	if grade.Passed(checks) || !slices.ContainsFunc(checks, func(c verdict.Check) bool {
-		return c.ID == id && c.Verdict != verdict.Pass && strings.Contains(c.Evidence+c.Cause, words)
+		return (c.ID == id || id == "any") && c.Verdict != verdict.Pass &&
+			strings.Contains(c.Evidence+c.Cause, words)
 	}) {
 		t.Errorf("want %s to fail with %q:\n%s", id, words, verdict.Table(checks))
 	}

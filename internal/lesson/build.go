@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"lastorders/internal/grade"
+	"lastorders/internal/term"
 )
 
 // Build turns the learner's file into a program, which lives in the folder into.
@@ -57,6 +58,9 @@ func (d Desk) compile(ctx context.Context, l Lesson, pkg, binary string) error {
 		return nil
 	case errors.Is(err, exec.ErrNotFound):
 		return errors.New("the exercises need Go, and it is not on the PATH: see https://go.dev/dl/")
+	case bytes.HasPrefix(output, []byte("# runtime/cgo")):
+		return fmt.Errorf("this needs a working C compiler. To see how to get one:\n  %s\n%s",
+			term.Command(os.Args[0], "doctor"), bytes.TrimSpace(output))
 	case len(output) == 0:
 		return err
 	}

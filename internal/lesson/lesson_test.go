@@ -130,6 +130,14 @@ func TestWhatCantBeBuiltSaysWhy(t *testing.T) {
 	}
 }
 
+func TestAMissingCompilerPointsToTheDoctor(t *testing.T) {
+	t.Setenv("CC", "no-such-compiler")
+	if err := Rehearse(t.Context(), find(t, "12")); err == nil ||
+		!strings.Contains(err.Error(), " doctor\n") {
+		t.Error(err)
+	}
+}
+
 func TestAnInstalledWorkshopPrintsItsOwnCommands(t *testing.T) {
 	const page = "make build\nmake durable AFTER=stock SIGNAL=KILL\nbin/checkout sql\n" +
 		"`make kafka MODE=naive SIGNAL=KILL` will make naive fail; `make kind-up` needs a clone\n"
