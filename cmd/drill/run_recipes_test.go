@@ -12,7 +12,7 @@ import (
 )
 
 // A row of the table in docs/recipes.md: the program, the arguments, and the checks that fail.
-var recipeRow = regexp.MustCompile("(?m)^\\| (\\w+)[^|]*\\| `(.*-- .*)` \\|([^|]*)\\|")
+var recipeRow = regexp.MustCompile("(?m)^\\| [^|]*\\| `([^`]*-- [^`]*)` \\|([^|]*)\\|")
 
 // The failures that the docs promise are those that real programs give. Warnings vary by version.
 func TestRunGivesTheVerdictsOfTheRecipes(t *testing.T) {
@@ -25,16 +25,16 @@ func TestRunGivesTheVerdictsOfTheRecipes(t *testing.T) {
 		testbin.Skip(t, "LASTORDERS_TEST_ALL=1, and the programs in docs/recipes.md")
 	}
 	for _, row := range rows {
-		t.Run(row[2], func(t *testing.T) {
+		t.Run(row[1], func(t *testing.T) {
 			cmd := exec.Command("sh", "-c", `exec "$0" run --url "$1" --grace 3s --json `+
-				`--only in-flight,exits,orphans `+row[2], testbin.Build(t, "cmd/drill"), anyPort)
+				`--only in-flight,exits,orphans `+row[1], testbin.Build(t, "cmd/drill"), anyPort)
 			cmd.Dir = filepath.Join(testbin.Root(), "docs", "recipes")
 			cmd.Env = append(os.Environ(), "PYTHONDONTWRITEBYTECODE=1", "NPM_CONFIG_UPDATE_NOTIFIER=false")
 			out, _ := cmd.Output()
 			want := map[string]string{
 				"`in-flight`": "in-flight=fail", "`exits`": "exits=fail",
 				"`orphans`": "in-flight=inconclusive exits=inconclusive orphans=fail",
-			}[strings.TrimSpace(row[3])]
+			}[strings.TrimSpace(row[2])]
 			got := drillRun{code: cmd.ProcessState.ExitCode(), stdout: string(out)}
 			got.expect(t, min(1, len(want)), want)
 		})
