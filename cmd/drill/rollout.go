@@ -86,7 +86,7 @@ func (c *rolloutCmd) Run() error {
 // plan checks the flags.
 func (c *rolloutCmd) plan() (plan rollout.Plan, err error) {
 	plan = rollout.Plan{
-		Rate: c.Rate, Timeout: c.Timeout, Quiet: c.Quiet, Restarts: 3,
+		Rate: c.Rate, Timeout: c.Timeout, Quiet: c.Quiet, Restarts: 3, Rest: time.Second,
 		Progress: func(step string) { fmt.Fprintln(os.Stderr, step) },
 	}
 	if c.Watch != nil {

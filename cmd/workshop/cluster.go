@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"time"
 
 	"lastorders/internal/cli"
 	"lastorders/internal/kubectl"
@@ -72,9 +73,10 @@ func (*kindDownCmd) Run() error {
 
 type climbFlags struct {
 	kubeContext
-	Restarts int  `default:"2" help:"How many times to restart each rung."`
-	Rate     int  `placeholder:"N" help:"Requests a second (each rung has its own)."`
-	JSON     bool `name:"json" help:"Print the runs as JSON."`
+	Restarts int           `default:"2" help:"How many times to restart each rung."`
+	Rate     int           `placeholder:"N" help:"Requests a second (each rung has its own)."`
+	Rest     time.Duration `default:"1s" help:"How long the load runs on after each restart."`
+	JSON     bool          `name:"json" help:"Print the runs as JSON."`
 }
 
 type kindDemoCmd struct {
@@ -110,7 +112,8 @@ func (c climbFlags) climb(names []string, text func([]ladder.Result) string) err
 	}
 	return onCluster(func(ctx context.Context, kind ladder.Kind) error {
 		climb := ladder.Climb{
-			Root: kind.Root, Context: c.Context, Restarts: c.Restarts, Rate: c.Rate, Log: os.Stderr,
+			Root: kind.Root, Context: c.Context, Restarts: c.Restarts, Rate: c.Rate, Rest: c.Rest,
+			Log: os.Stderr,
 		}
 		results, err := climb.Run(ctx, rungs)
 		if c.JSON {

@@ -34,6 +34,7 @@ type Climb struct {
 	Root     string // of the source tree
 	Context  string
 	Restarts int
+	Rest     time.Duration
 	Rate     int       // requests a second; each rung's own, if 0
 	Log      io.Writer // for progress
 }
@@ -141,7 +142,8 @@ func (c Climb) roll(ctx context.Context, t kubectl.Target, rung Rung) (*rollout.
 	}
 	return rollout.Run(ctx, rollout.Plan{
 		Deployment: deployment, Request: request, Rate: cmp.Or(c.Rate, rung.rate),
-		Restarts: c.Restarts, Quiet: 5 * time.Second, Timeout: 15 * time.Second, Progress: c.progress,
+		Restarts: c.Restarts, Quiet: 5 * time.Second, Timeout: 15 * time.Second,
+		Rest: c.Rest, Progress: c.progress,
 	})
 }
 

@@ -20,6 +20,7 @@ type Plan struct {
 	Timeout    time.Duration // for one request
 	Quiet      time.Duration // how long the control lasts
 	Restarts   int
+	Rest       time.Duration // after each: routing can lag behind even a pod that has gone
 	Watch      time.Duration // if set, nothing is restarted: the user does that
 	Progress   func(string)
 }
@@ -110,8 +111,7 @@ func (r *run) restart(ctx context.Context) error {
 		if err := r.pods.awaitGone(ctx, old); err != nil {
 			return err
 		}
-		// Routing can lag behind even a pod that has gone.
-		if err := sleep(ctx, r.Quiet/5); err != nil {
+		if err := sleep(ctx, r.Rest); err != nil {
 			return err
 		}
 	}
