@@ -53,6 +53,7 @@ func Wrap(prefix, text string) string {
 // Plain makes someone else's text safe to print, by spelling out its control characters.
 func Plain(s string) string {
 	var b strings.Builder
+	b.Grow(len(s))
 	for _, r := range s {
 		if strconv.IsGraphic(r) {
 			b.WriteRune(r)
