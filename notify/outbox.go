@@ -92,8 +92,9 @@ func (c claim) refused(tx db.Tx, why Undeliverable) error {
 
 // callCustomers makes due the messages that were waiting behind this claim's sellers.
 func (c claim) callCustomers(tx db.Tx) error {
-	_, err := tx.Exec(`UPDATE outbox SET due_at = ? WHERE recipient = 'customer' AND order_id IN (
-		SELECT order_id FROM outbox WHERE lease = ? AND recipient = 'seller')`, in(0), c.lease)
+	_, err := tx.Exec(`UPDATE outbox SET due_at = ? WHERE recipient = 'customer' AND refusal IS NULL
+		AND order_id IN (SELECT order_id FROM outbox WHERE lease = ? AND recipient = 'seller')`,
+		in(0), c.lease)
 	return err
 }
 

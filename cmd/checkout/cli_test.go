@@ -30,18 +30,21 @@ func checkout(t *testing.T, args ...string) *exec.Cmd {
 
 func TestABadCallIsNamedAndCreatesNothing(t *testing.T) {
 	for call, says := range map[string]string{
-		"serve --mode careful":       "--mode must be one of",
-		"serve --timeout 8":          "missing unit",
-		"serve --timeout 0s":         "--timeout must be more",
-		"serve --drain-delay 8s":     "doesn't fit in --timeout 8s",
-		"serve --step-delay=-1s":     "negative",
-		"serve --addr 8080":          "--addr must be HOST:PORT",
-		"serve --addr :99999":        "--addr must be HOST:PORT",
-		"serve --kafka broker":       "--kafka must be HOST:PORT",
-		"serve --smtp u:s3cret@host": "--smtp must be",
-		"serve --seller someone":     "one e-mail address",
-		"serve --fast":               "unknown flag --fast",
-		"audit --db gone.db":         "gone.db: there is no such file",
+		"serve --mode careful":        "--mode must be one of",
+		"serve --timeout 8":           "missing unit",
+		"serve --timeout 0s":          "--timeout must be more",
+		"serve --drain-delay 8s":      "doesn't fit in --timeout 8s",
+		"serve --step-delay=-1s":      "negative",
+		"serve --addr 8080":           "--addr must be HOST:PORT",
+		"serve --addr :99999":         "--addr must be HOST:PORT",
+		"serve --kafka broker":        "--kafka must be HOST:PORT",
+		"serve --smtp u:s3cret@host":  "--smtp must be",
+		"serve --seller someone":      "one e-mail address",
+		"serve --db u:s3cret@db/shop": "--db must be",
+		"serve --db host=db":          "--db must be",
+		"audit --db postgres:/s3cret": "--db must be",
+		"serve --fast":                "unknown flag --fast",
+		"audit --db gone.db":          "gone.db: there is no such file",
 	} {
 		cmd := checkout(t, strings.Fields(call)...)
 		wantExit(t, cmd, 2, says)
@@ -106,6 +109,8 @@ func TestAuditAndSQLReadAndNeverWrite(t *testing.T) {
 		sql := func(query string) *exec.Cmd { return checkout(t, "sql", "--db", db, query) }
 		wantExit(t, sql("select id, customer, idempotency_key from orders;"), 0, `1   \x1b[2J\t  NULL`)
 		wantExit(t, sql("select * from outbox"), 0, "(no rows)")
+		wantExit(t, sql("select 'a;b' as x -- it's; so\n; -- a note"), 0, "a;b")
+		wantExit(t, sql("select 1; select 2"), 1, "one statement")
 		wantExit(t, sql("select * from nowhere"), 1, "nowhere")
 		for _, query := range []string{"", "/* */", "delete from orders",
 			"delete from orders returning id", "commit; delete from orders"} {

@@ -8,6 +8,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"lastorders/internal/cli"
+	"lastorders/internal/db"
 )
 
 type grammar struct {
@@ -22,6 +23,8 @@ type grammar struct {
 type database struct {
 	DB string `default:"checkout.db" help:"A SQLite file, or a postgres:// URL."`
 }
+
+func (d database) Validate() error { return db.CheckName(d.DB) }
 
 const about = `An order-checkout service that shows what a stop does to data.
 

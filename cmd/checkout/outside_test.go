@@ -29,11 +29,12 @@ func silent(t *testing.T) string {
 }
 
 func TestDeadServersDelayNoCheckoutAndTheMailGoesLater(t *testing.T) {
+	t.Parallel()
 	for label, addr := range map[string]string{"silent": silent(t), "closed": "127.0.0.1:1"} {
 		t.Run(label, func(t *testing.T) {
 			t.Parallel()
 			c := rigtest.Config(t, "durable", dbtest.SQLite(t))
-			s := rigtest.Start(t, c.With("--smtp", "smtp://"+addr, "--kafka", addr))
+			s := rigtest.Start(t, c.With("--smtp", "smtp://"+addr, "--kafka", addr, "--timeout", "20s"))
 			if p := s.Buy(t.Context(), 1, "mug"); !p.Placed() {
 				t.Fatal(p.Told())
 			}

@@ -58,6 +58,8 @@ func (c *serveCmd) Validate() error {
 	case c.DrainDelay >= c.Timeout:
 		return fmt.Errorf("--drain-delay %s doesn't fit in --timeout %s, which includes it "+
 			"and must leave time to drain", c.DrainDelay, c.Timeout)
+	case c.KafkaSessionTimeout < time.Second:
+		return errors.New("--kafka-session-timeout must be at least 1s")
 	case !orders.IsAddress(c.MailFrom) || !orders.IsAddress(c.Seller):
 		return errors.New("--mail-from and --seller must each be one e-mail address")
 	}
@@ -72,7 +74,7 @@ func (c *serveCmd) Validate() error {
 			}
 		}
 	}
-	return c.validateOutside()
+	return cmp.Or(c.database.Validate(), c.validateOutside())
 }
 
 func (c *serveCmd) Run() error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 
@@ -19,14 +20,29 @@ type sqlCmd struct {
 }
 
 func (c *sqlCmd) Run() error {
+	query, err := oneStatement(c.Query)
+	if err != nil {
+		return err
+	}
 	return c.snapshot(func(tx db.Tx) error {
-		rows, err := tx.Rows(strings.TrimRight(c.Query, "; \t\r\n"))
+		rows, err := tx.Rows(query)
 		if err != nil {
 			return err
 		}
 		defer rows.Close()
 		return printRows(rows.Rows)
 	})
+}
+
+// oneStatement drops what follows a query's semicolon, if that is only comments. Given two
+// statements, SQLite's driver would run the second and say nothing of the first.
+func oneStatement(query string) (string, error) {
+	const comment = `--[^\n]*|/\*.*?\*/`
+	first := regexp.MustCompile(`(?s)^(?:'[^']*'|"[^"]*"|` + comment + `|[^;])*`).FindString(query)
+	if regexp.MustCompile(`(?s)`+comment+`|[;\s]`).ReplaceAllString(query[len(first):], "") != "" {
+		return "", errors.New("give one statement at a time")
+	}
+	return first, nil
 }
 
 func printRows(rows *sql.Rows) error {

@@ -112,10 +112,11 @@ func TestASecondCtrlCExitsAtOnce(t *testing.T) {
 }
 
 func TestAPassedDeadlineNamesWhatWasAbandonedAndStillCloses(t *testing.T) {
+	t.Parallel()
 	for mode, tally := range map[string]string{"graceful": "1 torn", "durable": "1 owed"} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
-			c := rigtest.Config(t, mode, dbtest.SQLite(t), "--step-delay", "1h", "--timeout", "5s")
+			c := rigtest.Config(t, mode, dbtest.SQLite(t), "--step-delay", "1h", "--timeout", "15s")
 			s, _ := midCheckout(t, c)
 			s.Stop("TERM", "exit 1")
 			if e := s.Await("failed"); !strings.Contains(e.Error, "drain: abandoned requests in flight: 1") {

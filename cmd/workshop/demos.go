@@ -99,8 +99,10 @@ func unattended(run func(context.Context, demo.Room) error) error {
 		return err
 	}
 	if err = run(ctx, room); err != nil && ctx.Err() != nil {
-		fmt.Fprintln(os.Stderr, "\rInterrupted, with no verdict.")
-		return nil
+		if err = errors.New("interrupted, with no verdict"); room.ViaMake {
+			fmt.Fprintln(os.Stderr, err)
+			return nil // make has had the signal too, and would add an error of its own
+		}
 	}
 	return err
 }

@@ -131,7 +131,7 @@ func TestTheTalkInChromium(t *testing.T) {
 	page.press("hhaac")
 	page.says("#durable .armed", "SIGINT comes after stock")
 	page.press("b")
-	page.sees("#naive .verdict.torn", "#naive .tl", "#graceful .status.stopping")
+	page.sees("#graceful .status.stopping", "#naive .verdict.torn", "#naive .tl")
 	page.fits("draining")
 	page.sees("#graceful .verdict.whole", "#durable .verdict.whole")
 	page.says("#naive .told", "the line died")

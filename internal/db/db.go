@@ -6,10 +6,15 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 )
+
+// patience is how long a write waits for a database that is locked, or has gone quiet.
+const patience = 5 * time.Second
 
 // A Refusal is a business rule saying no. It undoes one transaction, and is no sign of
 // trouble with the database.
@@ -30,13 +35,27 @@ func Open(ctx context.Context, name string) (*DB, error) { return open(ctx, name
 // OpenReadOnly opens a shop that exists, and can't change it.
 func OpenReadOnly(ctx context.Context, name string) (*DB, error) { return open(ctx, name, true) }
 
+func isPostgres(name string) bool {
+	return strings.HasPrefix(name, "postgres://") || strings.HasPrefix(name, "postgresql://")
+}
+
+// CheckName refuses what looks like some other way to name a server. Taken for a path, it
+// would put orders on the local disk, and a password in the log.
+func CheckName(name string) error {
+	server := regexp.MustCompile(`^$|^postgres(ql)?:|://|:.*@|(^|\s)(host|dbname|user|password)\s*=`)
+	if !isPostgres(name) && server.MatchString(name) {
+		return errors.New("--db must be the path of a SQLite file, or a postgres:// URL")
+	}
+	return nil
+}
+
 func open(ctx context.Context, name string, readOnly bool) (*DB, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
 	connect, label := openSQLite, name
-	switch {
-	case strings.HasPrefix(name, "postgres://"), strings.HasPrefix(name, "postgresql://"):
+	if isPostgres(name) {
 		connect, label = openPostgres, "on PostgreSQL" // the URL may hold a password
-	case name == "", strings.Contains(name, "://"), strings.Contains(name, "password="):
-		return nil, errors.New("--db must be the path of a SQLite file, or a postgres:// URL")
 	}
 	d, err := connect(ctx, name, readOnly)
 	if err != nil {
@@ -48,6 +67,8 @@ func open(ctx context.Context, name string, readOnly bool) (*DB, error) {
 // Write runs fn in a transaction, and returns nil only once that is synced to disk. Any
 // error from fn undoes all that fn did.
 func (d *DB) Write(ctx context.Context, fn func(Tx) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	if d.writer != nil {
 		return d.writer.write(ctx, fn)
 	}

@@ -85,6 +85,33 @@ func TestBadNamesAreExplainedWithoutThePassword(t *testing.T) {
 	}
 }
 
+func TestWritesBehindALockGiveUpTogether(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, name string) {
+		t.Parallel()
+		d := dbtest.Open(t, name)
+		outsider := dbtest.Connect(t, name)
+		lock, err := outsider.Begin()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer lock.Rollback() //nolint:errcheck // it only held the lock
+		const sell = "UPDATE stock SET on_hand = 0"
+		if _, err := lock.Exec(sell); err != nil {
+			t.Fatal(err)
+		}
+		var writers sync.WaitGroup
+		for range 1000 { // one after another, they would outlast the test's timeout
+			writers.Go(func() {
+				err := d.Write(t.Context(), func(tx db.Tx) error { _, err := tx.Exec(sell); return err })
+				if !strings.Contains(db.Cause(err), "locked") || err == nil {
+					t.Errorf("got %v", err)
+				}
+			})
+		}
+		writers.Wait()
+	})
+}
+
 func TestAReadOnlySnapshotCannotWrite(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, name string) {
 		writable := dbtest.Open(t, name)

@@ -35,7 +35,7 @@ func openPostgres(ctx context.Context, url string, readOnly bool) (*DB, error) {
 	if readOnly {
 		err = requireShop(d.Read(ctx))
 	} else {
-		err = d.Write(ctx, func(tx Tx) error {
+		err = d.transact(ctx, nil, func(tx Tx) error {
 			// Replicas may start at the same moment. This transaction only holds their lock.
 			if _, err := tx.Exec("SELECT pg_advisory_xact_lock(hashtext('lastorders'))"); err != nil {
 				return err

@@ -24,9 +24,6 @@ const (
 	// wait is kept short because no context can interrupt it: whileBusy does the waiting.
 	writing = "_synchronous=FULL&_busy_timeout=20&_stmt_cache_size=64"
 	reading = "mode=ro&_query_only=true&_busy_timeout=2000&_stmt_cache_size=16"
-
-	// patience is how long a write waits for another process to release the database.
-	patience = 5 * time.Second
 )
 
 func openSQLite(ctx context.Context, path string, readOnly bool) (*DB, error) {
@@ -128,7 +125,7 @@ func whileBusy(ctx context.Context, try func() error) error {
 		if !ok || e.Code != sqlite3.ErrBusy || time.Since(began) > patience {
 			return err
 		}
-		if err := pause.For(ctx, time.Millisecond); err != nil {
+		if pause.For(ctx, time.Millisecond) != nil {
 			return err
 		}
 	}
@@ -139,5 +136,5 @@ func Cause(err error) string {
 	if e, ok := errors.AsType[sqlite3.Error](err); ok {
 		return e.Code.Error()
 	}
-	return "the database is not answering"
+	return "the database is locked, or not answering"
 }

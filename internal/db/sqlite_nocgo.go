@@ -15,4 +15,4 @@ func openSQLite(context.Context, string, bool) (*DB, error) {
 func whileBusy(_ context.Context, try func() error) error { return try() }
 
 // Cause says what is wrong with the database, in words that are safe to show a client.
-func Cause(error) string { return "the database is not answering" }
+func Cause(error) string { return "the database is locked, or not answering" }

@@ -37,12 +37,12 @@ type Server struct {
 
 // Listen opens the port. Connections wait there until Serve is called.
 func Listen(addr string, log *slog.Logger) (*Server, error) {
-	listener, err := net.Listen("tcp", addr)
+	port, err := net.Listen("tcp", addr)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{listener: listener, log: log, served: make(chan struct{})}
-	s.conns.all = map[net.Conn]activity{}
+	s := &Server{listener: port, log: log, served: make(chan struct{})}
+	s.conns.all = map[*conn]activity{}
 	s.working, s.stopWorking = context.WithCancel(context.Background())
 	return s, nil
 }
@@ -64,7 +64,7 @@ func (s *Server) Serve(handler http.Handler) error {
 		IdleTimeout:    idleTimeout,
 		MaxHeaderBytes: 64 << 10,
 		ErrorLog:       slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
-	}).Serve(s.listener)
+	}).Serve(listener{s.listener})
 	if errors.Is(err, net.ErrClosed) {
 		return nil
 	}

@@ -106,6 +106,29 @@ func TestDrainClosesThePortDropsTheSilentAndFinishesTheRest(t *testing.T) {
 	}
 }
 
+func TestDrainWaitsForARequestWhoseHeadersAreStillComing(t *testing.T) {
+	h := serve(t)
+	slow, silent := h.dial(t, ""), h.dial(t, "")
+	fmt.Fprint(slow, "GET / HTTP/1.1\r\n")
+	toldToClose(t, h.dial(t, "/")) // so the two before it have been accepted
+	testbin.Await(t, "the slow one has been heard", func() bool {
+		h.conns.mu.Lock()
+		defer h.conns.mu.Unlock()
+		for c := range h.conns.all {
+			if c.RemoteAddr().String() == slow.LocalAddr().String() {
+				return c.spokeAt.Load() != nil
+			}
+		}
+		return false
+	})
+	drained := h.drain(t.Context())
+	_, _ = silent.Read(make([]byte, 1)) // until the quiet ones have been dropped
+	fmt.Fprint(slow, "Host: x\r\n\r\n")
+	if !toldToClose(t, slow) || <-drained != nil {
+		t.Error("the drain was not clean")
+	}
+}
+
 func TestAnUnreadyServerStillServesAndSaysClose(t *testing.T) {
 	h := serve(t)
 	kept := h.dial(t, "/")

@@ -79,8 +79,8 @@ func (l *lane) kill() {
 
 func (l *lane) signal(sig syscall.Signal) {
 	l.Armed = 0
-	if l.shop != nil && l.shop.Signal(sig) == nil {
-		l.signalled(proc.SignalName(sig), time.Now())
+	if at := time.Now(); l.shop != nil && l.shop.Signal(sig) == nil {
+		l.signalled(proc.SignalName(sig), at)
 	}
 }
 

@@ -43,8 +43,8 @@ func postgres(t *testing.T) string {
 	return u.String()
 }
 
-// Exec runs SQL from outside, as someone with a database client would.
-func Exec(t testing.TB, name, statements string) {
+// Connect connects from outside, as someone with a database client would.
+func Connect(t testing.TB, name string) *sql.DB {
 	t.Helper()
 	driver := "sqlite3"
 	if strings.HasPrefix(name, "postgres") {
@@ -54,6 +54,14 @@ func Exec(t testing.TB, name, statements string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { pool.Close() })
+	return pool
+}
+
+// Exec runs SQL from outside.
+func Exec(t testing.TB, name, statements string) {
+	t.Helper()
+	pool := Connect(t, name)
 	defer pool.Close()
 	if _, err := pool.Exec(statements); err != nil {
 		t.Fatalf("%s: %v", statements, err)
