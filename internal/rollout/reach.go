@@ -17,7 +17,7 @@ func (r Reach) sentence(someFailed bool) string {
 	if someFailed {
 		return text + "A failed request names no pod, so routing may have taken longer."
 	}
-	return text + "A preStop sleep must be well over the first."
+	return text + "Make the preStop sleep some seconds longer than the first."
 }
 
 // noteReach says how long traffic went on reaching a deleted pod. pods is all of them.
