@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"context"
 	"math/rand/v2"
 	"time"
 
@@ -32,18 +33,22 @@ type claim struct {
 }
 
 // claimDue claims up to limit messages that are due, for orders up to lastOrder.
-func claimDue(tx db.Tx, limit int, lastOrder int64) (claim, error) {
-	c := claim{lease: rand.Int64()}
-	claimed, err := tx.Exec(`UPDATE outbox SET lease = ?, due_at = ?
-		WHERE (order_id, recipient) IN (
-			SELECT order_id, recipient FROM outbox WHERE due_at <= ? AND order_id <= ?
-			ORDER BY due_at LIMIT ?`+tx.SkipLocked()+`)`,
-		c.lease, in(leaseTime), in(0), lastOrder, limit)
+func claimDue(ctx context.Context, d *db.DB, limit int, lastOrder int64) (claim, error) {
+	c, claimed := claim{lease: rand.Int64()}, int64(0)
+	err := d.Write(ctx, func(tx db.Tx) (err error) {
+		claimed, err = tx.Exec(`UPDATE outbox SET lease = ?, due_at = ?
+			WHERE (order_id, recipient) IN (
+				SELECT order_id, recipient FROM outbox WHERE due_at <= ? AND order_id <= ?
+				ORDER BY due_at LIMIT ?`+tx.SkipLocked()+`)`,
+			c.lease, in(leaseTime), in(0), lastOrder, limit)
+		return err
+	})
 	if err != nil || claimed == 0 {
 		return c, err
 	}
-	err = tx.Select(&c.messages, `SELECT order_id, recipient, sku, quantity, customer, placed_at
-		FROM outbox JOIN orders ON orders.id = order_id WHERE lease = ?`, c.lease)
+	// After the commit, so that no checkout waits for it.
+	err = d.Read(ctx).Select(&c.messages, `SELECT order_id, recipient, sku, quantity, customer,
+		placed_at FROM outbox JOIN orders ON orders.id = order_id WHERE lease = ?`, c.lease)
 	return c, err
 }
 

@@ -80,11 +80,7 @@ func (r *Relay) dispatch(taking, working context.Context, lastOrder int64) (int,
 	case <-taking.Done():
 		return 0, taking.Err()
 	}
-	var c claim
-	err := r.DB.Write(working, func(tx db.Tx) (err error) {
-		c, err = claimDue(tx, r.Sender.Batch(), lastOrder)
-		return err
-	})
+	c, err := claimDue(working, r.DB, r.Sender.Batch(), lastOrder)
 	if err != nil || len(c.messages) == 0 {
 		<-r.slots
 		return 0, err

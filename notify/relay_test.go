@@ -137,13 +137,11 @@ func TestASlowSendKeepsItsLeaseAndADeadlineReleasesIt(t *testing.T) {
 		}})
 		time.Sleep(5 * leaseTime)
 		unclaimed := func(want int) {
-			write(t, d, func(tx db.Tx) error {
-				c, err := claimDue(tx, 100, math.MaxInt64)
-				if len(c.messages) != want {
-					t.Errorf("another relay could claim %d, want %d", len(c.messages), want)
-				}
-				return errors.Join(err, c.release(tx))
-			})
+			c, err := claimDue(t.Context(), d, 100, math.MaxInt64)
+			if len(c.messages) != want {
+				t.Errorf("another relay could claim %d, want %d: %v", len(c.messages), want, err)
+			}
+			write(t, d, c.release)
 		}
 		unclaimed(20 - senders)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
@@ -162,10 +160,7 @@ func TestADeadRelaysMessagesFallDueAgainAndItsLeaseIsVoid(t *testing.T) {
 		owe(t, d, 1)
 		var claims [3]claim
 		for i := range claims {
-			write(t, d, func(tx db.Tx) (err error) {
-				claims[i], err = claimDue(tx, 1, math.MaxInt64)
-				return err
-			})
+			claims[i], _ = claimDue(t.Context(), d, 1, math.MaxInt64)
 			time.Sleep(leaseTime / 2)
 		}
 		if len(claims[0].messages) != 1 || len(claims[1].messages) != 0 || len(claims[2].messages) != 1 {

@@ -34,10 +34,11 @@ func (d Durable) Checkout(ctx context.Context, o Order) (Order, error) {
 		if err := o.save(tx); err != nil {
 			return err
 		}
-		if err := stock.Take(tx, o.ID, o.SKU, o.Quantity); err != nil {
+		if err := notify.Owe(tx, o.ID); err != nil { // the seller, then the customer
 			return err
 		}
-		return notify.Owe(tx, o.ID) // the seller, then the customer: the relay's job
+		// In one commit, any order will do. This is last because it locks a popular row.
+		return stock.Take(tx, o.ID, o.SKU, o.Quantity)
 	})
 	if first, ok := errors.AsType[placedBefore](err); ok {
 		return d.replay(o, first.Order)

@@ -78,15 +78,12 @@ func record(tx db.Tx, r Restock) (isNew bool, err error) {
 }
 
 func shelve(tx db.Tx, r Restock) error {
-	changed, err := tx.Exec(`UPDATE stock SET on_hand = on_hand + ? WHERE sku = ?`,
-		r.Quantity, r.SKU)
-	if err != nil {
-		return err
-	}
-	if changed == 0 {
+	shelved, err := tx.ExecChain(
+		db.SQL(`UPDATE stock SET on_hand = on_hand + ? WHERE sku = ?`, r.Quantity, r.SKU),
+		db.SQL(`INSERT INTO stock_moves (sku, change, restock_id) SELECT ?, ?, ?`,
+			r.SKU, r.Quantity, r.ID))
+	if err == nil && !shelved {
 		return ErrUnknownSKU
 	}
-	_, err = tx.Exec(`INSERT INTO stock_moves (sku, change, restock_id) VALUES (?, ?, ?)`,
-		r.SKU, r.Quantity, r.ID)
 	return err
 }

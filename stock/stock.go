@@ -46,16 +46,13 @@ func Levels(tx db.Tx) (levels []Level, err error) {
 // Take takes an order's goods off the shelf. One statement both checks and subtracts, so
 // two buyers can't both have the last one.
 func Take(tx db.Tx, orderID int64, sku string, quantity int64) error {
-	changed, err := tx.Exec(
-		`UPDATE stock SET on_hand = on_hand - ? WHERE sku = ? AND on_hand >= ?`,
-		quantity, sku, quantity)
-	if err != nil {
-		return err
-	}
-	if changed == 0 {
+	taken, err := tx.ExecChain(
+		db.SQL(`UPDATE stock SET on_hand = on_hand - ? WHERE sku = ? AND on_hand >= ?`,
+			quantity, sku, quantity),
+		db.SQL(`INSERT INTO stock_moves (sku, change, order_id) SELECT ?, ?, ?`,
+			sku, -quantity, orderID))
+	if err == nil && !taken {
 		return ErrSoldOut
 	}
-	_, err = tx.Exec(`INSERT INTO stock_moves (sku, change, order_id) VALUES (?, ?, ?)`,
-		sku, -quantity, orderID)
 	return err
 }

@@ -78,7 +78,9 @@ func (c *serveCmd) Validate() error {
 }
 
 func (c *serveCmd) Run() error {
-	s := &service{serveCmd: c, log: logs.New(os.Stderr, c.Log == "json")}
+	out := logs.NewWriter(os.Stderr)
+	defer out.Flush() // last of all, because every phase logs
+	s := &service{serveCmd: c, log: logs.New(out, c.Log == "json")}
 	run := s.runGracefully
 	if c.Mode == "naive" {
 		run = s.runNaively

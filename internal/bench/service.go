@@ -34,7 +34,7 @@ func (b bench) schema() (string, func()) {
 	server, schema := must(sql.Open("pgx", b.postgres)), "bench_"+strings.ToLower(rand.Text())
 	must(server.Exec("CREATE SCHEMA " + schema))
 	u := must(url.Parse(b.postgres))
-	u.RawQuery += "&search_path=" + schema
+	u.RawQuery = strings.TrimPrefix(u.RawQuery+"&search_path="+schema, "&")
 	check(must(db.Open(context.Background(), u.String())).Close())
 	return u.String(), func() {
 		must(server.Exec("DROP SCHEMA " + schema + " CASCADE"))

@@ -46,6 +46,31 @@ func (tx Tx) Insert(query string, args ...any) (id int64, err error) {
 	return result.LastInsertId()
 }
 
+// A Statement is SQL and its arguments.
+type Statement struct {
+	query string
+	args  []any
+}
+
+// SQL makes a Statement.
+func SQL(query string, args ...any) Statement { return Statement{query, args} }
+
+// ExecChain runs an UPDATE of one row at most, and then an INSERT … SELECT only if it found
+// that row, which it reports. PostgreSQL gets both in one round trip, because everyone who
+// wants the row is waiting for this transaction to end.
+func (tx Tx) ExecChain(update, insert Statement) (found bool, err error) {
+	if tx.postgres {
+		n, err := tx.Exec("WITH found AS ("+update.query+" RETURNING 1) "+insert.query+" FROM found",
+			append(update.args, insert.args...)...)
+		return n > 0, err
+	}
+	if n, err := tx.Exec(update.query, update.args...); n == 0 {
+		return false, err
+	}
+	_, err = tx.Exec(insert.query, insert.args...)
+	return true, err
+}
+
 // Get reads one row into dest, or returns sql.ErrNoRows.
 func (tx Tx) Get(dest any, query string, args ...any) error {
 	return sqlx.GetContext(tx.ctx, tx.on, dest, tx.bind(query), args...)
