@@ -56,14 +56,15 @@ kind-down: build ## delete the kind cluster
 ## Work on it
 build: ## build checkout, drill and workshop into bin/
 	@sh internal/build/build.sh bin $(STAMP) $(PROGRAMS)
-# The demos need no PostgreSQL, Kafka or mail, and SQLite compiles sooner unoptimised.
+# The demos need no PostgreSQL, Kafka or mail, and all of it compiles sooner unoptimised.
 build-demo:
-	@CGO_CFLAGS=-O0 sh internal/build/build.sh bin/demo -tags demo ./cmd/checkout ./cmd/workshop
+	@CGO_CFLAGS=-O0 sh internal/build/build.sh bin/demo -tags demo \
+		-gcflags 'all=-N -l -dwarf=false' -ldflags '-s -w' ./cmd/checkout ./cmd/workshop
 test: ## run every test, with the race detector
 	@mkdir -p bin && : >bin/skipped
 	go test -race -count=1 -p 2 -timeout 30m ./...
 	@sort bin/skipped | uniq -c
-soak: ## stop the service 1,000 times under load, and check every order
+soak: ## stop it 1,000 times under load, and check every order
 	go test -count=1 -timeout 2h -v ./internal/soak -stops 1000
 bench: build ## measure each figure beside its baseline: ONLY=sqlite
 	@go build -o bin/bench/ ./internal/bench/...

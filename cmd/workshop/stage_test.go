@@ -141,7 +141,8 @@ func TestTheTalkInChromium(t *testing.T) {
 
 	page.do(chromedp.Click(chromedp.CSS(`[data-control="reset"]`)))
 	page.press("aakb")
-	page.sees("#graceful .verdict.torn", "#durable span.owed", "#durable .verdict.whole")
+	page.sees("#naive .verdict.torn", "#graceful .verdict.torn", "#durable span.owed")
+	page.says("#durable .verdict", "WHOLE")
 	page.fits("sigkill")
 	page.do(chromedp.Reload())
 	page.sees("#graceful .verdict.torn")
