@@ -14,6 +14,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"lastorders/internal/broker"
 	"lastorders/internal/demo"
 	"lastorders/internal/testbin"
 )
@@ -152,6 +153,16 @@ func TestWithNoTerminalTheDemosSignalByThemselves(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheKafkaDemoOnABrokerThatItDoesNotHost(t *testing.T) {
+	elsewhere, err := broker.Open(t.Context(), nil)
+	if err != nil || elsewhere.Restock(t.Context(), "someone else's", "mug", 7) != nil {
+		t.Fatal("no broker: ", err)
+	}
+	defer elsewhere.Close()
+	out, _ := runWorkshop(t, "kafka", "graceful", "--brokers", elsewhere.Brokers[0])
+	wantShown(t, out, "110 mugs", "COUNTED ONCE")
 }
 
 func TestTheMatrix(t *testing.T) {
