@@ -50,7 +50,9 @@ func (c Consumer) handle(taking, working context.Context, record *kgo.Record) er
 	restock, refused := ParseRestock(record.Value)
 	if refused == nil {
 		err := c.retry(taking, "restock", func() error {
-			err := c.DB.Write(working, func(tx db.Tx) error { return c.Add(tx, restock) })
+			// Never cancelled: a commit that is cut short may have happened, and we must know.
+			ctx := context.WithoutCancel(working)
+			err := c.DB.Write(ctx, func(tx db.Tx) error { return c.Add(tx, restock) })
 			if _, ok := errors.AsType[db.Refusal](err); ok {
 				refused, err = err, nil
 			}
