@@ -72,6 +72,9 @@ func (c Consumer) handle(taking, working context.Context, record *kgo.Record) er
 
 	// The commit runs on working, and not on the context that the stop has cancelled.
 	err := c.retry(working, "commit", func() error {
+		if working.Err() != nil { // on a cancelled context, it may or may not happen
+			return working.Err()
+		}
 		return c.Kafka.client.CommitRecords(working, record)
 	})
 	switch {

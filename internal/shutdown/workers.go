@@ -48,8 +48,8 @@ func (w *Workers) Go(name string, run Worker) {
 // a cancelled worker may be using the database that the next phase closes.
 func (w *Workers) Stop(ctx context.Context) error {
 	defer w.stopWorking()
+	w.stopTaking() // first, even if ctx has ended already
 	defer context.AfterFunc(ctx, w.stopWorking)()
-	w.stopTaking()
 	w.running.Wait()
 	return errors.Join(w.errs...)
 }
