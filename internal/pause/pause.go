@@ -6,16 +6,16 @@ import (
 	"time"
 )
 
-// For waits for d, or until ctx is cancelled, which it reports.
+// For waits for d, or until ctx is cancelled, and then returns the cause.
 func For(ctx context.Context, d time.Duration) error {
 	if d <= 0 {
-		return ctx.Err()
+		return context.Cause(ctx)
 	}
 	select {
 	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
-		return ctx.Err()
+		return context.Cause(ctx)
 	}
 }
 

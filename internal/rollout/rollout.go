@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"lastorders/internal/client"
+	"lastorders/internal/pause"
 )
 
 // Plan says what to measure.
@@ -80,7 +81,7 @@ func (r *run) underLoad(ctx context.Context, usual time.Duration) error {
 
 	r.Progress(fmt.Sprintf("A quiet spell, at %d requests a second", r.Rate))
 	// The control counts answers, and the first of them takes a while to come.
-	if err := sleep(ctx, usual+r.Quiet); err != nil {
+	if err := pause.For(ctx, usual+r.Quiet); err != nil {
 		return err
 	}
 	r.outcome.Backlog = l.backlog(usual)
@@ -90,7 +91,7 @@ func (r *run) underLoad(ctx context.Context, usual time.Duration) error {
 	r.rolling.Store(true)
 	if r.Watch > 0 {
 		r.Progress(fmt.Sprintf("Deploy now: watching for %s", r.Watch))
-		return sleep(ctx, r.Watch)
+		return pause.For(ctx, r.Watch)
 	}
 	return r.restart(ctx)
 }
@@ -111,7 +112,7 @@ func (r *run) restart(ctx context.Context) error {
 		if err := r.pods.awaitGone(ctx, old); err != nil {
 			return err
 		}
-		if err := sleep(ctx, r.Rest); err != nil {
+		if err := pause.For(ctx, r.Rest); err != nil {
 			return err
 		}
 	}
@@ -136,13 +137,4 @@ func (r *run) finish(ctx context.Context) {
 	}
 	o.judge(err)
 	o.noteReach(pods, r.Deployment.Replicas)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }
